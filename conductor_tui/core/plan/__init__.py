@@ -9,9 +9,11 @@ from dataclasses import replace
 from conductor_tui.core.markdown import Block, Outline, outline
 from conductor_tui.core.plan import fields
 from conductor_tui.core.plan.choice import REMEDY, Labelled, named
+from conductor_tui.core.plan.evidence import Claim, Evidence
 from conductor_tui.core.plan.labels import UNKNOWN, Label, label_of
+from conductor_tui.core.plan.runs import lists, numbered_headings, subheadings
 from conductor_tui.core.plan.sections import Sections
-from conductor_tui.core.plan.unlabelled import check_passed_over, check_rivals, listed
+from conductor_tui.core.plan.unlabelled import check_passed_over, check_rivals, chosen
 from conductor_tui.core.workflow import Item
 from conductor_tui.errors import UserError
 
@@ -20,22 +22,37 @@ MAX_PLAN_LINES = 50_000
 MAX_PHASES = 500
 
 
+def _unlabelled(document: Outline, sections: Sections, labelled: Labelled) -> Evidence | None:
+    runs = [
+        *lists(document.blocks),
+        *numbered_headings(labelled.numbered(), sections),
+        *subheadings(sections, labelled.lines),
+    ]
+    return chosen(runs, document, sections)
+
+
 def _find(document: Outline, sections: Sections, labelled: Labelled) -> list[Label]:
-    if phases := labelled.phases():
+    phases = labelled.phases()
+    if phases and phases[0].rank < UNKNOWN:
         check_rivals(phases, document.blocks, sections)
         return phases
     fallback = labelled.last_resort()
     try:
-        entries, is_work = listed(document.blocks, sections)
+        best = _unlabelled(document, sections, labelled)
     except UserError:
         if fallback and fallback[0].is_first:
             return fallback
         raise
     numbered = [each for each in labelled.series if each.is_headings and not each.is_lone]
-    words = [each for each in numbered if each.first.unit]
-    is_partial = entries and any(each.holder(entries[0].block) for each in words)
-    if entries and not is_partial and (not fallback or (is_work and not _is_only(fallback))):
-        return entries
+    if best:
+        entries = best.run.labels()
+        # These also have the headings that slipped to another level.
+        if set(entries) <= set(phases):
+            return phases
+        is_partial = any(each.holder(best.run.first) for each in numbered if each.first.unit)
+        is_surer = not fallback or (best.claim >= Claim.WORK and not _is_only(fallback))
+        if is_surer and not is_partial:
+            return entries
     if fallback:
         return fallback
     if numbered:

@@ -26,17 +26,26 @@ def named(label: Label) -> str:
     return f"'{one_line(label.block.text, 40)}' (line {label.block.line + 1})"
 
 
+def _is_other_than_work(series: Series, sections: Sections) -> bool:
+    first = series.first
+    chapters = sum(bool(_CHAPTER.fullmatch(label.title)) for label in series.labels)
+    if sections.is_top(first.block):
+        return bool(first.unit or chapters)
+    return bool(_NOT_WORK.fullmatch(first.unit)) or chapters > 1
+
+
 def _is_numbered_work(series: Series, sections: Sections) -> bool:
     """Numbers without a known unit count only where the heading above says that they are work."""
-    first = series.first
-    if series.is_lone or _NOT_WORK.fullmatch(first.unit):
+    if series.is_lone or _is_other_than_work(series, sections):
         return False
-    chapters = sum(bool(_CHAPTER.fullmatch(label.title)) for label in series.labels)
-    if not sections.is_top(first.block):
-        return series.standing == Standing.WORK and chapters < 2
-    is_plan = not sections.title or cue(sections.title.text) == Standing.WORK
-    says_plan = sections.title and re.search(r"(?i)\bplan\b", sections.title.text)
-    return not first.unit and not chapters and bool(is_plan or says_plan)
+    if not sections.is_top(series.first.block):
+        return series.standing == Standing.WORK
+    title = sections.title
+    return (
+        not title
+        or cue(title.text) == Standing.WORK
+        or bool(re.search(r"(?i)\bplan\b", title.text))
+    )
 
 
 def _is_candidate(series: Series, sections: Sections) -> bool:
@@ -181,9 +190,19 @@ class Labelled:
         self.title = labels[0] if has_title else None
         self._labels, self._sections = labels[has_title:], sections
         self.series = gather(self._labels, sections)
+        self.lines = {label.block.line for each in self.series for label in each.labels}
 
     def phases(self) -> list[Label]:
         return self._among([each for each in self.series if _is_candidate(each, self._sections)])
+
+    def numbered(self) -> list[Series]:
+        """Headings with a number but no known unit, except options, chapters and the like."""
+        return [
+            each
+            for each in self.series
+            if each.is_headings and each.first.rank == UNKNOWN
+            if not _is_other_than_work(each, self._sections)
+        ]
 
     def last_resort(self) -> list[Label]:
         """Labels too few or too oddly placed to beat a list of steps."""

@@ -18,7 +18,7 @@ class Standing(IntEnum):
 
 
 UNITS = (
-    r"phases|phasen|fases|fasi|etapas|étapes|этапы|stages|milestones|steps|schritte|pasos|passos"
+    r"phases|phasen|fases|fasi|etapas|étapes|этапы|stages|milestones|steps|(?:umsetzungs|arbeits)?schritte|pasos|passos"
     r"|шаги|tasks|tareas|tarefas|tâches|aufgaben|задачи"
 )
 # The first that matches counts, so "Rollback steps" is not the work.
@@ -26,15 +26,16 @@ _CUES = [
     (
         Standing.EXCLUDED,
         r"\b(?:future|out.of.scope|not in scope|non.goals|deferred|rejected|alternatives?|previous"
-        r"|prior|already)\b",
+        r"|prior|already|discarded)\b",
     ),
     (
         Standing.ASIDE,
         r"\b(?:roll.?(?:back|out)|follow.?ups?|examples?|templates?|appendix|risks?"
         r"|questions?|how (?:we|to|it)|workflow|conventions?|principles"
-        r"|next steps|(?:current|existing) (?:implementation|steps|tasks|phases)"
-        r"|guidelines|reproduc\w+|criteria|notes?|lessons|references?|prerequisites|assumptions"
-        r"|(?:test(?:ing)?|verification|qa) (?:plan|steps))"
+        r"|next steps|следующие шаги|pr[oó]ximos pass?os|nächste schritte"
+        r"|(?:current|existing) (?:implementation|steps|tasks|phases)"
+        r"|guidelines|reproduc\w+|criteria|notes?|lessons|ideas|references?|prerequisites|assumptions"
+        r"|(?:test(?:ing)?|verification|validation|qa|acceptance) (?:plan|steps|checklist))"
         r"|^\W*(?:[\d.]+ )?(?:\w+ )?(?:option|approach) (?:\d+|[a-z])\b",
     ),
     (
@@ -56,7 +57,7 @@ _CUES = [
     (
         Standing.WORK,
         r"\b(?:plan[o]?|piano|план|roadmap|to.?dos?|work|execution|breakdown|action items"
-        r"|^(?:proposed |planned |code )?changes?$)\b"
+        r"|^(?:proposed |planned |code |key |core |required )?changes?$)\b"
         r"|计划|步骤|阶段|任务|計画|手順|タスク|フェーズ|계획|단계",
     ),
 ]

@@ -16,6 +16,7 @@ _PREAMBLE = re.compile(r"(?i)(?:\w+ )?(?:constraints|conventions|assumptions|goa
 _NO_WORK = re.compile(
     r"(?i)(?:(?:out.of|not in).scope|non.goals|future \w+|deferred|alternatives(?: considered)?"
     r"|risks(?: (?:and|&) mitigations?)?|(?:open )?questions|notes|references)(?: \(.*)?"
+    r"|summary(?: of .*)?|no (?:other |further )?(?:\w+ )?changes\b.*"
 )
 
 
