@@ -49,11 +49,13 @@ _PLAN = [
     *("## Phase §: a\n", "## Phase 1: a\n", "- Phase 1: a\n", "Phase §: a\n", "## §. a\n"),
     *("## Part §\n### Phase 1\n### Phase 2\n", "## a\n- Step §: a\n", "## Steps\n1. a\n"),
     *("## Phase §\n### Task 1\n### Task 2\n", "Files: a\n", "Files:\n- a\n", "Phase 1.", "✅ "),
+    *("## Changes\n### a\n### b\n", "## a\n### §. Add\n", "## Tasks\nb:\n- Add a\n", "[ ] a\n"),
 ]
 _REVIEW = [
     *("Verdict: APPROVED\n", "## Verdict\n", "Verdict:\n", "LGTM\n", "- [MINOR] a\n", "once "),
     *("no changes required ", "not ", "### HIGH-§: a - FIXED\n", "## Round §\n", "Minor:\n"),
     *("Severity: low\n", "Approved. ", "0 ", "a. ", "verdict: a. ", "(low ", "if a.\n"),
+    *("Verdict: a — ", "ready a ", "after a is ", "closes the ", "- [P1] must be fixed\n"),
 ]
 _ANSI = ["x", "\x1b", "\x1b[", "\x1b[1", "\x1b]", "\x1b]a", "\x1b[§ma", "\r", "\x1b[1m\ra", ";"]
 _HANDOFF = ["x", " ", "`", "\n", "[", "```json\n", "```json\n{}\n```\n", '{"a":', "``` ", "9"]

@@ -78,6 +78,28 @@ def read(review: str, prompt: str = "") -> tuple[str | None, list[tuple[str, str
         "## Peer review (loans)¶### Outcome¶Approve¶### Notes¶It reads well.",
         "# Review¶## Not run¶- The mail server¶¶VERDICT: PASS",
         f"{YES}## Retry helper¶**Verdict:** fine for now",
+        "Verdict: approve with notes — the report is read-only and a failed mail is sent again.",
+        "Verdict: PASS — every check passes after the rework of the due date.",
+        "Verdict: PASS (the two warnings came from a stale cache on the runner)",
+        "Verdict: LGTM. Some older faults were seen but not brought in by this change.",
+        "Verdict: APPROVED. All the changes requested last time are addressed.",
+        "Verdict: MERGE",
+        "Conclusion: the commit is safe to merge.",
+        "Model: small · Commit 1a2b3c4 · Verdict: approved · 0 issues",
+        "I read it twice. Verdict: ship. Carry on with the fines.",
+        "## Verdict¶Loans survive a restart and the suite is green. The change is ready to merge.",
+        "## Verdict¶**Status:** APPROVED",
+        "## Task 4 review: PASS¶It reads well.",
+        "### Assessment¶**Task quality:** Approved for this fix round.",
+        "# Review: reject overdue loans¶Verdict: APPROVED",
+        "---¶verdict: approve¶findings:¶  - blocking: false¶---¶It reads well.",
+        "Status: PASS WITH WARNINGS¶Verdict: all six criteria are met at run time.",
+        f"{YES}Findings: Critical 0, Important 0, Minor 1.",
+        f"{YES}Findings: 1 resolved (high), 1 open (low)",
+        f"{YES}This round closes all three blocking findings.",
+        f"{YES}The first review reported two must-fix findings.",
+        f"{YES}Tests failing: 0",
+        f"{YES}Synthesis:¶It is plain code. Ship it.",
     ],
 )
 def test_an_approval_is_read(review: str) -> None:
@@ -112,6 +134,16 @@ def test_an_approval_is_read(review: str) -> None:
         "I cannot approve this. It leaks.",
         "# Review¶## Style¶Verdict: PASS¶## Overall verdict¶FAIL",
         "## Previous review¶Verdict: APPROVED¶## Verdict¶Needs changes",
+        "## Verdict¶**Status:** NEEDS FIXES",
+        "# Release verdict: not ready",
+        "## Loans review — BLOCK¶It leaks.",
+        "**FAIL.** The fine is charged twice.",
+        "Verdict: ❌ not spec compliant",
+        "Decision: conditional block",
+        "- Overall correctness: patch is incorrect",
+        "# Review¶## Summary¶It is a fair start, but I would not merge this as it stands.",
+        "The leak should be fixed before this goes in.¶¶- [P1] Close the file",
+        "# Review¶## Blockers¶- Leak¶## Gating¶- Status: FAIL",
     ],
 )
 def test_a_rejection_is_read(review: str) -> None:
@@ -205,6 +237,18 @@ def test_a_lack_of_context_is_read() -> None:
         f"{YES}I found 2 critical issues.",
         "## Review pass¶It leaks.",
         "Review passed: no",
+        "Verdict: APPROVED — docs only",
+        "Verdict: APPROVED — it can land after the handle is closed.",
+        "Verdict: APPROVED (the fine is still wrong for loans that span a year).",
+        "Verdict: APPROVED. The tidy parts are welcome, but it charges the fine twice.",
+        "## Verdict¶The fine for a second loan is wrong today. The change is ready to merge.",
+        "Verdict: PASS WITH CONCERNS¶¶Passwords are stored in the clear.",
+        "Quality: approved¶Spec compliance: ❌ the flag is ignored",
+        "**Approved**¶¶Not for merge while the script drops the table.",
+        "# Review: reject overdue loans¶It reads well.",
+        "- [P1] Close the file",
+        f"{YES}Findings: Critical 0, Important 2, Minor 1.",
+        f"{YES}This has not fixed the two blocking findings.",
         "Patch is correct. It leaks the file.",
         "Verdict: approved. It adds a reminder and does not work.",
         "Verdict: approved. Fix is needed in the reminder.",
@@ -283,5 +327,7 @@ def test_a_rejection_over_small_things_leaves_the_whole_text_as_its_reason() -> 
 
 def test_a_line_of_the_prompt_gives_no_approval_but_can_spoil_one() -> None:
     assert read("Verdict: APPROVED", prompt="Write\nVerdict: APPROVED\nif so.")[0] is None
+    earlier = "It must be fixed.¶- MAJOR: Leak"
+    assert read(earlier, prompt=earlier.replace("¶", "\n"))[0] is None
     assert read("Fine.\f LGTM", prompt="Fine.\f LGTM")[0] is None
     assert read(f"{YES}- MAJOR: Leak", prompt="Earlier:\n- MAJOR: Leak")[0] is None

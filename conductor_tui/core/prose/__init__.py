@@ -11,6 +11,7 @@ from conductor_tui.core.prose.verdicts import Statement, statements
 from conductor_tui.errors import UserError
 
 MAX_REVIEW_CHARS = 200_000
+GRAVE = ("BLOCKER", "MAJOR")
 _OWN_LEAD = re.compile(
     r"(?i)\W*+(?:here(?: is|'s) )?(?:(?:my|the|final|overall|code) ){0,3}"
     r"(?:verdict|decision|review|assessment|recommendation|conclusion|status|result|summary):?"
@@ -46,31 +47,46 @@ def _is_clear(review: Review, approvals: list[Statement]) -> bool:
         return False
     if any(_CODED_NO.search(b.text) for b in review.every if b.line not in review.past):
         return False
-    if _is_borrowed(review, approvals[-1]) or _is_taken_back(review, approvals[-1]):
+    # A long review may close with a word of approval under a lead-in of its own.
+    is_borrowed = all(_is_borrowed(review, each) for each in (approvals[0], approvals[-1]))
+    if is_borrowed or _is_taken_back(review, approvals[-1]):
         return False
     if any(each.is_firm for each in approvals):
         return True
     # A bare "LGTM" may be a courtesy, so nothing beside it may sound like a complaint.
-    weighty = (sentence for sentence in said if not words.SLIGHT.search(sentence))
+    weighty = (each for each in said if not (words.SLIGHT.search(each) or words.is_over(each)))
     return not any(any(map(words.is_said, words.COMPLAINT.finditer(each))) for each in weighty)
+
+
+def _is_plain_rejection(review: Review, own: list[Statement], echoed: set[str]) -> bool:
+    """With no verdict on the whole, a blocker that is objected to can lead to only one."""
+    new = parse("\n".join(line for line in review.lines if line.strip() not in echoed))
+    said = sentences(new)
+    if any(words.is_said(yes) for each in said for yes in words.ANY_APPROVAL.finditer(each)):
+        return False
+    is_objected = any(each.value == "CHANGES_REQUIRED" for each in own) or any(map(objects, said))
+    return is_objected and any(severity in GRAVE for severity, _ in open_findings(new))
 
 
 def _verdict(review: Review, prompt: str) -> str | None:
     said = statements(review)
-    echoed = {line.strip() for line in clean(prompt).split("\n")}
-    whole = [each for each in said if each.is_whole]
+    echoed = {line.strip() for line in clean(prompt).split("\n")} - {""}
     own = [
         each
-        for each in whole
+        for each in said
         if each.block.aside in ("", "front matter")
         and review.lines[each.block.line].strip() not in echoed
     ]
-    if not own or len({each.value for each in whole}) > 1 or own[0].value == "unclear":
+    values = {each.value for each in said if each.is_whole}
+    whole = [each for each in own if each.is_whole]
+    if values <= {"unclear", "CHANGES_REQUIRED"} and not (whole and "unclear" not in values):
+        return "CHANGES_REQUIRED" if _is_plain_rejection(review, own, echoed) else None
+    if not whole or len(values) > 1:
         return None
-    if own[0].value != "APPROVED":
-        return own[0].value
+    if whole[0].value != "APPROVED":
+        return whole[0].value
     is_unanimous = all(each.value in ("APPROVED", "unclear") for each in said)
-    return "APPROVED" if is_unanimous and _is_clear(review, own) else None
+    return "APPROVED" if is_unanimous and _is_clear(review, whole) else None
 
 
 def read_review(text: str, prompt: str = "") -> tuple[str | None, list[tuple[str, str]]]:
@@ -79,12 +95,13 @@ def read_review(text: str, prompt: str = "") -> tuple[str | None, list[tuple[str
         return None, []
     try:
         review = parse(text)
+        verdict = _verdict(review, prompt)
     except UserError:
         return None, []
-    if not (verdict := _verdict(review, prompt)):
+    if not verdict:
         return None, []
     findings = open_findings(review)
-    is_blocked = any(severity in ("BLOCKER", "MAJOR") for severity, _ in findings)
+    is_blocked = any(severity in GRAVE for severity, _ in findings)
     if verdict == "APPROVED":
         return (None, []) if is_blocked else (verdict, findings)
     # Without a tagged reason to reject, the whole text is the reason.

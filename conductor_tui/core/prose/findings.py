@@ -39,7 +39,14 @@ _ANYWHERE = re.compile(
     r"|(?P<MAJOR>MAJOR|(?i:severity ?[=:] ?(?:major|high|critical))))"
     r"\b(?!\W{1,3}(?:0|[Nn]one)\b)"
 )
-_NO_TAG = re.compile(r"(?i)\W{0,12}+(?:0 |(?:confidence|risk|effort)\W{1,4}\w+\W*$)")
+_NO_TAG = re.compile(
+    r"(?i)\W{0,12}+(?:0 |(?:confidence|risk|effort)\W{1,4}\w+\W*$|blocking: false\W*$)"
+)
+# In a tally, these name a severity of which nothing is open.
+_NOT_COUNTED = re.compile(
+    r"(?i)\b(?:critical|blockers?|important|major|high|p[01]):? 0(?= ?(?:$|[,;|/·]|\.(?!\d)))"
+    r"|\b\d+ (?:resolved|fixed) \(\w+\)"
+)
 _INSIDE = re.compile(
     rf"(?i)(?:[\[(]|(?:severity|priority)\W{{1,6}}| [—–-] |:\d{{1,6}}: ){_SCALE}{_NOUN}"
     r"(?= ?(?:$|[\]),.:;/|(—–]|- ))"
@@ -86,6 +93,8 @@ def tag_of(text: str) -> Tag | None:
     text = text[:HEAD_CHARS]
     if _NO_TAG.match(text):
         return None
+    if re.search(r"\d\W*[,;|/·]|\), \d", text):
+        text = _NOT_COUNTED.sub("", text)
     if found := _LEADING.match(text) or _SHOUTED.match(text):
         rest = re.sub(r"^\W*?\([^()]*\)\W*$|^ ?/ ?\w+( \w+)?\W*$", "", text[found.end() :])
         is_zero = re.match(r"\W*0\W*$", text[found.end() :])

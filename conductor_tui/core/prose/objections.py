@@ -13,7 +13,8 @@ _KINDS = [
     # Refusals.
     rf"{_WILL_NOT} (?:be |recommend |give )?(?:shipped|merging|approval|sign off|call this)",
     rf"{_WILL_NOT} (?:yet )?(?:be )?(?:approve|merge|ship|land)d?\b(?! the (?!change|pr\b))",
-    r"not (?:yet |an? )?(?:approved|approving|approval|mergeable|(?:ready|safe|fit) (?:to|for))",
+    r"not (?:yet |an? )?(?:approved|approving|approval|mergeable|for merg)",
+    r"not (?:yet )?(?:ready|safe|fit) (?:to|for|as)",
     rf"(?:{words.FIRM_NO}|insufficient context)\b(?! ?[:=] ?(?:no|none|0)\b| (?:by|for|is|are)\b)",
     r"hold off|against (?:merging|approv\w+|shipping)|(?-i:REJECT(?:ED)?\b)",
     # Something still in the way.
@@ -21,15 +22,19 @@ _KINDS = [
     r"(?:is|are|remains?) (?:still )?(?:a |the )?(?:merge |release )?(?:blockers?|blocking)\b",
     r"(?:must|needs? to|has to|have to) be (?:fixed|addressed|resolved|corrected)",
     r"(?:must|need to|have to) (?:fix|resolve) (?:th\w+|it)\b",
-    r"(?:tests|suite|build|ci|checks) (?:is |are )?(?:still |now )?(?:failing|red|broken)\b",
+    r"(?:tests|suite|build|ci|checks) (?:is |are )?(?:still |now )?(?:failing|red(?! \w)|broken)\b",
     r"(?:(?<=: )|(?<=\| )|(?<=❌ ))(?-i:FAIL(?:ED)?)(?: ?(?:$|\||[.—–(-]))",
     # Counts of grave findings.
     rf"(?:[1-9]\d?|one|two|three|four|an?) (?:open |new |remaining )?(?:blocker|{_GRAVE}"
     r"(?= ?[,.;)]|$| (?:issue|bug|finding|problem|defect|flaw|vulnerabilit|security|and\b)))",
     r"(?:blockers?|critical|majors?|high)(?: issues| findings)?: ?[1-9]\d?\b(?![.:]\d)",
+    r"(?:blockers?|critical|important|majors?|high):? [1-9]\d?(?= ?(?:$|[,;|·]|\.(?!\d)))",
+    r"(?:not|\w+n't|never) (?:yet )?(?:fix|clos|resolv|address)\w* (?:\w+ ){0,3}"
+    rf"(?:blocker|{_GRAVE})",
     # Conditions.
     r"(?:before|prior to) (?:(?:this|it|we|I|you) )?(?:can |is )?(?:be )?"
     r"(?:approv|merg|ship|land|releas|sign.?off|accept)",
+    r"should be (?:fixed|addressed|resolved) before",
     r"conditions? (?:for|of) (?:approval|merg)",
     r"approval (?:is |depends )?(?:conditional|subject|on)\b",
     r"(?:would|will|d|ll|can|could|happy to) (?:then )?(?:be )?approve",
@@ -43,10 +48,7 @@ _KINDS = [
     r"(?:could|did|can|have)(?: ?not|n't) (?:review(?:ed)?|read|see|access|open) "
     r"(?:the |this |any ?)?(?:diff|change|code|files|thing)",
 ]
-_OBJECTION = re.compile(rf"\b(?:{'|'.join(_KINDS)})", re.IGNORECASE)
-_QUALIFIER = re.compile(
-    r"(?i)\b(?:but|once|if|until|when|after|unless|provided|again|too|unlike|new|cannot|can't)\b"
-)
+_OBJECTION = re.compile(rf"\b(?:{'|'.join(_KINDS)})(?!: ?0\b)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?;]) ")
 # Neither a bare heading such as "Changes required" nor an unticked box says anything.
 _SILENT = re.compile(r"(?i)\W*+changes \w+\W*|\[ \] .{1,24}")
@@ -78,9 +80,12 @@ def sentences(review: Review) -> list[str]:
     return [each for parts in paragraphs for each in _SENTENCE_END.split(" ".join(parts))]
 
 
+def _stands(found: re.Match[str]) -> bool:
+    """It does not in "no blockers" or in "this closes both blockers"."""
+    before = found.string[max(0, found.start() - 70) : found.start()]
+    is_closed = words.PUTS_RIGHT.search(before) and not re.search(r"(?i)n[o']t\b|\bnever", before)
+    return words.is_said(found) and not (is_closed and not words.STILL_OPEN.search(found.string))
+
+
 def objects(sentence: str) -> bool:
-    if not any(map(words.is_said, _OBJECTION.finditer(sentence))):
-        return False
-    is_past = words.PAST.search(sentence) and words.PAST_TENSE.search(sentence)
-    is_over = is_past or words.PUT_RIGHT.search(sentence)
-    return bool(not is_over or words.STILL_OPEN.search(sentence) or _QUALIFIER.search(sentence))
+    return any(map(_stands, _OBJECTION.finditer(sentence))) and not words.is_over(sentence)

@@ -3,35 +3,36 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from conductor_tui.core.markdown import Block
 from conductor_tui.core.prose import words
 from conductor_tui.core.prose.findings import tag_of
 from conductor_tui.core.prose.review import HEAD_CHARS, Review
-
-Value = Literal["APPROVED", "CHANGES_REQUIRED", "INSUFFICIENT_CONTEXT", "unclear"]
+from conductor_tui.core.prose.values import Value, is_firm, is_limiting, value_of, value_within
 
 _LABEL = re.compile(
     r"(?i)\W{0,12}+(?:(?:\d{1,2}|[A-Z](?=\.))\W{1,3})?"
-    r"(?P<prefix>(?:(?:final|overall|code|pr|review|reviewer|merge|approval|my|the|updated"
-    r"|revised|new|current|gate|qa) ){0,3})"
-    r"(?:(?P<name>verdict|decision|assessment|recommendation|conclusion|bottom line)"
-    r"|(?P<faint>status|result|outcome|overall|(?:re-)?review|rating|readiness)"
+    r"(?P<prefix>(?:(?:final|overall|code|review|reviewer|merge|approval|my|the|updated|revised"
+    r"|new|current|gate|qa|release|audit|verification|(?:task|phase|pr)(?: #?\d{1,6})?) ){0,3})"
+    r"(?:(?P<name>verdict|decision|assessment|recommendation|conclusion|bottom line|sign-off)"
+    r"|(?P<faint>status|result|outcome|overall|(?:re-)?review|rating|readiness|gate(?: \d)?"
+    r"|(?<=overall )\w+|quality|spec compliance)"
     r"|(?P<question>(?:ready|ok|safe) (?:to|for) (?:merge|ship)(?=[?:])"
     r"|approved?(?=[?:] ?(?:yes|no))))"
     r"(?: \([^()]{1,40}\))?(?:(?: ?[:：=—–|?→-]{1,2} ?| is:? )(?P<value>.*))?$"
 )
 _CLOSING = re.compile(
     r"(?i)\b(?:verdict|decision|conclusion|summary|overall|final|recommendation|sign.off|readiness"
-    r"|^\W*(?:(?:code|pr) )?review(?: of\b|:| report| results?|\W*$)|^\W*assessment|^\W*status)"
+    r"|^\W*(?:(?:code|pr) )?review(?: of\b|:| report| results?|\W*$)"
+    r"|^\W*(?:assessment|(?:current )?status))"
 )
 _NUMBERED = re.compile(r"(?i)\W*(?:(?:finding|issue|problem|bug|check|item) #?|[A-Z]{0,4}-?)\d")
-_DECORATION = re.compile(r"(?:\[x\]|[^\w\"“'‘<\[{❌⛔🚫🔴✗✘☐]|\[(?! \]))*+", re.IGNORECASE)
-_FIRM = re.compile(rf"(?i)\W*+(?:{words.FIRM_YES}|{words.FIRM_NO})\b")
 _OF_A_RUN = re.compile(r"(?i)\b(?:tests?|build|lint|ci|checks?|coverage)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!]) ")
-_SOFT = re.compile(r"(?i)\b(?:only|could|maybe|perhaps)\b")
+_REFUSAL = re.compile(
+    r"\bI (?:cannot|can't|won't|(?:will|would|do)(?: not|n't)) (?:approve|merge|ship) this\b"
+)
+_INNER_LABEL = re.compile(r"(?i)[.!·|—–] (?=(?:final |overall )?verdict: .)")
 
 
 @dataclass(frozen=True)
@@ -47,43 +48,21 @@ class Statement:
     is_firm: bool
 
 
-def _weighty(rest: str) -> str:
-    """In a later sentence about small things, "only" and "could" do not limit the approval."""
-    first, *later = re.split(r"(?<=[.!;]) ", rest)
-    later = [words.DESCRIPTION.sub("", each) for each in later]
-    return " ".join(
-        [first, *(_SOFT.sub("", each) if words.SLIGHT.search(each) else each for each in later)]
-    )
-
-
-def value_of(text: str) -> Value | None:
-    """None if the text does not begin with a verdict."""
-    if text.startswith(("[ ]", "☐")):
-        return None
-    bare = re.sub(r"^\W+", "", re.sub(r"(?i)^\[x\]", "", text))
-    if words.CONDITIONAL.match(bare):
-        return "CHANGES_REQUIRED"
-    if found := words.REJECTION.match(bare) or words.INSUFFICIENT.match(bare):
-        is_menu = re.match(r"(?i)\W{0,3}(?:[/|,]|or\b)", bare[found.end() :])
-        if is_menu and (words.ANY_YES.search(bare[found.end() :][:60])):
-            return "unclear"
-        return "CHANGES_REQUIRED" if found.re is words.REJECTION else "INSUFFICIENT_CONTEXT"
-    if not (found := words.APPROVAL.match(bare)):
-        return None
-    rest = _weighty(words.TERMS.sub("", bare[found.end() :]))
-    is_mixed = any(map(words.is_said, words.ANY_NO.finditer(rest)))
-    is_plain = _DECORATION.sub("", text, count=1) == bare and "?" not in rest[:3]
-    return "APPROVED" if is_plain and not is_mixed and not words.HEDGE.search(rest) else "unclear"
-
-
 def _answer(label: re.Match[str], text: str) -> Value | None:
     if label["question"] and (found := re.match(r"(?i)\W*(?:(yes)|no|with fixes)\b", text)):
         return value_of("approved" + text[found.end() :]) if found[1] else "CHANGES_REQUIRED"
-    if (label["name"] or "").lower() == "verdict":
+    if (label["name"] or "").lower() in ("verdict", "decision", "recommendation"):
         # Anywhere else these words are small talk, or the name of a section.
-        text = re.sub(r"(?i)^(\W*+)(?:ok(?:ay)?|clean)(?= ?(?:$|[.!(—–]|- ))", r"\1pass", text)
+        text = re.sub(
+            r"(?i)^(\W*+)(?:ok(?:ay)?|clean|merge)(?= ?(?:$|[.!(—–]|- ))", r"\1pass", text
+        )
         text = re.sub(r"^\W*+CHANGES\W*$", "changes required", text)
-    return value_of(text)
+    if label["name"]:
+        return value_within(text)
+    # "Review: reject stale tokens" is a title.
+    if re.match(r"(?i)(?:reject|block|fail|revise|rework) \w", text):
+        return None
+    return value_of(text) or ("CHANGES_REQUIRED" if text.startswith("❌") else None)
 
 
 def _is_whole_section(review: Review, block: Block) -> bool:
@@ -110,10 +89,9 @@ def _is_signature(review: Review, block: Block) -> bool:
 
 def _is_whole(review: Review, at: int, label: re.Match[str], value: str) -> bool:
     block, before = review.every[at], review.every[at - 1] if at else None
-    is_firm = bool(_FIRM.match(value))
     if re.search("(?i)final|overall|review|merge", label["prefix"]) or label["question"]:
         return True
-    if label["faint"] and not is_firm:
+    if label["faint"] and not is_firm(value):
         # "Result: PASS" after a word about the tests is about the tests.
         is_headed = (
             not before or "heading" in (block.kind, before.kind) or words.FIELD.match(before.text)
@@ -127,7 +105,7 @@ def _is_whole(review: Review, at: int, label: re.Match[str], value: str) -> bool
     ends_list = before is not None and before.kind != "line" and before.kind != "heading"
     is_apart = block.kind == "line" and not block.depth and ends_list
     is_all_its_section = before is not None and before.kind == "heading"
-    if is_all_its_section or not ((is_firm and is_last) or _is_signature(review, block)):
+    if is_all_its_section or not ((is_firm(value) and is_last) or _is_signature(review, block)):
         return False
     return is_apart or not _is_in_finding(review, block)
 
@@ -137,7 +115,8 @@ def _paragraph(review: Review, at: int) -> str:
     parts = review.every[at : at + 1]
     for block in review.every[at + 1 : at + 6]:
         is_wrapped = block.kind == "line" and block.line == parts[-1].line + 1
-        if not is_wrapped or words.FIELD.match(block.text) or parts[-1].kind == "heading":
+        is_over = parts[-1].kind == "heading" or block.aside == "front matter"
+        if not is_wrapped or is_over or words.FIELD.match(block.text):
             break
         parts.append(block)
     texts = [block.text for block in parts]
@@ -154,16 +133,18 @@ def _options(review: Review, at: int) -> list[int]:
     return [n for n in places if review.every[n].section == review.every[at + 1].section]
 
 
-def _closing_label(block: Block) -> re.Match[str] | None:
-    """A verdict that ends a paragraph of the reviewer's own words."""
-    found = re.search(r"(?i)[.!] ((?:final |overall )?verdict: .{1,80})$", block.text[-HEAD_CHARS:])
-    is_own = found and not words.NOT_OWN.search(block.text) and not words.PAST.search(block.text)
-    return _LABEL.match(found[1]) if found and is_own and block.kind == "line" else None
+def _inner_label(block: Block) -> re.Match[str] | None:
+    """A verdict that follows other words of the reviewer's own in a paragraph."""
+    if block.kind != "line" or not (found := _INNER_LABEL.search(block.text)):
+        return None
+    before = _SENTENCE_END.split(block.text[: found.start()])[-1]
+    is_own = not words.NOT_OWN.search(before) and not words.PAST.search(before)
+    return _LABEL.match(block.text[found.end() :][:HEAD_CHARS]) if is_own else None
 
 
 def _labelled(review: Review, at: int) -> Iterator[Statement]:
     block = review.every[at]
-    if not (label := _LABEL.match(block.text[:HEAD_CHARS]) or _closing_label(block)):
+    if not (label := _LABEL.match(block.text[:HEAD_CHARS]) or _inner_label(block)):
         return
     places = [at] if label["value"] else _options(review, at)
     for place in places:
@@ -171,14 +152,25 @@ def _labelled(review: Review, at: int) -> Iterator[Statement]:
         text = _paragraph(review, place)
         if place == at:
             text = text[text.rfind(label.string) + label.start("value") :]
+        elif (nested := _LABEL.match(text[:HEAD_CHARS])) and nested["value"]:
+            text = text if nested["question"] else text[nested.start("value") :]
         value, is_whole = _answer(label, text), _is_whole(review, at, label, text)
-        is_verdict = (label["name"] or "").lower() in ("verdict", "decision") or label["question"]
+        name = (label["name"] or label["faint"] or "").lower()
+        is_verdict = name in ("verdict", "decision", "quality", "spec compliance") or not name
         if value == "APPROVED" and ("~~" in source.source or source.aside in ("code", "quote")):
             value = "unclear"
-        is_hedged = place == at or words.HEDGE.search(words.TERMS.sub("", text))
-        if value or (is_verdict and is_whole and is_hedged and text[:3] != "[ ]"):
-            is_firm = not label["faint"] or bool(_FIRM.match(text))
-            yield Statement(source, value or "unclear", is_whole, is_firm)
+        # A word that is no known verdict may be an unknown one. A sentence may be only a reason.
+        is_doubt = (place == at and len(text.split()) < 6) or is_limiting(text)
+        if value or (is_verdict and is_whole and is_doubt and text[:3] != "[ ]"):
+            yield Statement(
+                source, value or "unclear", is_whole, not label["faint"] or is_firm(text)
+            )
+
+
+def _is_set_off(block: Block, sentence: str) -> bool:
+    """Whether a bare word such as "Pass" is a verdict by its looks."""
+    is_loud = sentence.isupper() or block.strong.strip(".") == sentence.strip(".")
+    return block.kind == "line" and len(sentence) < 30 and (sentence == block.text or is_loud)
 
 
 def _unlabelled(review: Review) -> Iterator[Statement]:
@@ -197,16 +189,38 @@ def _unlabelled(review: Review) -> Iterator[Statement]:
             said.append(sentences[-1])
             is_whole = is_whole or not (block.depth or review.every[at - 1].kind == "heading")
         for each in said:
-            is_firm = _FIRM.match(each) or each.startswith("I ")
-            stands_alone = at in (first, own[-1]) and len(sentences) == 1 and len(each) < 30
-            value = value_of(each) if is_firm or (stands_alone and block.kind == "line") else None
+            stands_alone = (
+                at in (first, own[-1]) and each == text and _is_set_off(block, sentences[0])
+            )
+            value = value_of(each) if is_firm(each) or each[:2] == "I " or stands_alone else None
             # Further down, "Changes required" may head a section that says "None".
             if value and not (block.kind == "heading" and at and value == "CHANGES_REQUIRED"):
                 yield Statement(block, value, is_whole, is_firm=False)
 
 
+def _refusals(review: Review) -> Iterator[Statement]:
+    """A refusal in the first person is a verdict wherever it stands in its paragraph."""
+    for block in review.every:
+        if (
+            block.kind == "line"
+            and _REFUSAL.search(block.text)
+            and not words.PAST.search(block.text)
+        ):
+            yield Statement(block, "CHANGES_REQUIRED", _is_whole_section(review, block), False)
+
+
+def _in_title(review: Review) -> Iterator[Statement]:
+    """ "Review of the loans — FAIL" ends with a verdict. "Review: block the user" does not."""
+    for block in review.every[:1]:
+        found = re.search(r" [—–-] (\W*+\w+(?: \w+)?)\W*$", block.text[:HEAD_CHARS])
+        is_known = found and re.fullmatch(rf"(?i)\W*+(?:{words.YES}|{words.NO})", found[1])
+        if found and is_known and block.kind == "heading" and (value := value_of(found[1])):
+            yield Statement(block, value, is_whole=True, is_firm=False)
+
+
 def statements(review: Review) -> list[Statement]:
     found = [each for at in range(len(review.every)) for each in _labelled(review, at)]
     labelled = {each.block.line for each in found}
-    found += [each for each in _unlabelled(review) if each.block.line not in labelled]
+    bare = [*_in_title(review), *_refusals(review), *_unlabelled(review)]
+    found += [each for each in bare if each.block.line not in labelled]
     return [each for each in found if each.block.line not in review.past]

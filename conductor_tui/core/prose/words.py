@@ -23,7 +23,7 @@ FIRM_NO = (
     r"|rework)"
     r"|(?:do not|don't|cannot|can't|can not) (?:merge|ship|approve)|revisions? (?:required|needed)"
     r"|not (?:yet )?(?:approved|approving|ready|ship[ -]ready|mergeable|shippable|lgtm)"
-    r"|(?:code )?review failed|(?-i:REVIEW FAIL$)|patch is incorrect"
+    r"|(?:code )?review failed|(?-i:REVIEW FAIL$)|patch is incorrect|not (?:spec[ -])?compliant"
 )
 NO = (
     rf"{FIRM_NO}|fail(?:ed)?|reject(?:ed)?|block(?:ed)?|revise|rework|denied|nack"
@@ -33,37 +33,62 @@ CONDITION = (
     r"once|after|if|when|until|unless|provided|providing|pending|assuming|subject to|as long as"
     r"|as soon as|conditional\w*|conditions?|contingent|modulo"
 )
+_CHANGE = r"(?:change|pr|patch|work|implementation|commit|fix|fixe|branch|task|code|diff)s?"
+SUBJECT = rf"(?:(?:(?:this|the) )?{_CHANGE}(?: #?\d[\w.-]{{0,12}})?|this) (?:is |are )?(?:now )?"
 _SMALL = r"(?:(?:a|an|the|few|some|one|two|three|\d+|minor|small|optional|non-blocking) )*"
 _REMARKS = (
     r"(?:notes?|nits?|nitpicks?|comments?|suggestions?|warnings?|observations?|recommendations?"
-    r"|follow-ups?|remarks?|findings?)"
+    r"|follow-ups?|remarks?|findings?|advisory|advisories|issues(?<=minor issues))"
 )
 # All that may follow a word of approval in its own clause.
 APPROVAL = _any_case(
-    rf"(?:(?:this|the)(?: (?:change|pr|patch|work|implementation)s?)? (?:is|are) )?(?:{YES})"
-    r"(?: (?:this|the) (?:change|pr|patch|work|diff)s?| this| it)?"
-    r"(?: (?:for|to) (?:merge|merging|ship|release)| as[ -]is| overall)?"
+    rf"(?:{SUBJECT})?(?:{YES})(?: (?:this|the) {_CHANGE}| this| it)?"
+    r"(?: (?:for|to) (?:merge|merging|ship|release|proceed|commit)| as[ -]is| overall"
+    r"| for (?:this|the) (?:[\w-]+ ){0,2}(?:round|task|phase|change|scope))?"
     r"(?: (?:at|as of) (?:the |this )?(?:exact |current |latest )?"
     r"(?:head|commit|revision)(?: [0-9a-f]{7,40})?)?"
-    rf"(?:,? \(?with {_SMALL}{_REMARKS}(?: below| above| noted| inline)?"
+    rf"(?:(?:,? \(?|-)with[ -]{_SMALL}{_REMARKS}(?: below| above| noted| inline)?"
     r"| without (?:changes|conditions|reservations?))?"
     r"(?= ?(?:$|[^\w\s?/|'’\"=>-]|-+ ))"
 )
 CONDITIONAL = _any_case(
-    rf"conditional(?:ly)?[ -](?:{YES}|approval)\b|(?:{YES}|ready"
+    rf"conditional(?:ly)?[ -](?:{YES}|{NO}|approval)\b|(?:{SUBJECT})?(?:{YES}|ready"
     r"|merge)[ ,(—–-]++(?:but )?(?:only )?"
     rf"(?:{CONDITION}|with (?:required |these |the following )?(?:changes|fixes|conditions))\b"
 )
-REJECTION = _any_case(rf"(?:{NO})\b(?! ?(?:\?|[:=] ?(?:no|none|0|false|n/a)\b))")
+REJECTION = _any_case(
+    rf"(?:{SUBJECT}(?={FIRM_NO}))?(?:{NO})\b(?! ?(?:\?|[:=] ?(?:no|none|0|false|n/a)\b))"
+)
 INSUFFICIENT = _any_case(r"insufficient[ -]context\b")
+ANY_APPROVAL = _any_case(rf"\b(?:{FIRM_YES})\b(?! (?:only )?(?:{CONDITION})\b)")
 ANY_YES = _any_case(rf"\b(?:{FIRM_YES}|pass|go)\b")
-ANY_NO = _any_case(rf"\b(?:{NO}|insufficient[ -]context)\b")
+# After an article, as in "a failed mail", the word is no verdict.
+ANY_NO = _any_case(rf"(?<![\w-])(?<!\ba )(?<!\bthe )(?:{NO}|insufficient[ -]context)(?![\w-])")
+_DOUBT = (
+    r"probably|tentative\w*|provisional\w*|kidding|withdrawn|revoked|retracted|reluctant\w*"
+    r"|caveats?|reservations?"
+)
+_REQUEST = r"just|add|remove|change|make|close|revert|update|address|fix"
+# In the verdict's own clause, any of these makes it less than an approval.
 HEDGE = _any_case(
-    rf"\b(?:{CONDITION}|only|but|except|however|although|though|yet|must|before|first|not|never|no$"
-    r"|cannot|false|would|could|maybe|perhaps|probably|tentative\w*|provisional\w*|partial\w*"
-    r"|please|fix|needs?|fail\w*|broken|still|kidding|withdrawn|revoked|retracted)\b|n't\b"
-    r"|^\W*with\b|\b(?:mostly|almost|nearly|caveats?|reservations?|reluctant\w*|what)\b"
-    r"|[.:;,—–-] (?:just|add|remove|change|make|close|revert|update|address)\b"
+    rf"\b(?:{CONDITION}|{_DOUBT}|only|but|except|however|although|though|yet|must|before|first"
+    r"|not|never|no\W*$|cannot|false|would|could|maybe|perhaps|partial\w*|please|fix|needs?"
+    r"|fail\w*|broken|still|mostly|almost|nearly|what)\b|n't\b|^\W*with\b"
+    rf"|(?:^|[.:;,—–-]) ?(?:{_REQUEST})\b"
+)
+# A full sentence beside the verdict must do more: turn against it, set a condition or name a fault.
+RESERVATION = _any_case(
+    rf"^\W*+(?:{CONDITION}|{_REQUEST}|only|but|except|however|although|though|yet|first|then)\b"
+    rf"|\b(?:{_DOUBT}|only (?:{CONDITION})|once|until|unless|provided that|assuming|subject to"
+    r"|as long as|as soon as|contingent|conditional on|modulo|pending|(?:if|after|when) you)\b"
+    rf"|\b(?:ready|fine|good|ok|merge\w*|land|ship|proceed|go)\b[^,.;]{{0,40}} (?:{CONDITION})\b"
+    r"|\b(?:if|after|when) [^,.;]{0,60} (?:is|are|been|gets?) \w+ed\b"
+)
+FAULT = _any_case(
+    r"\b(?:must|please|needs? (?:to|an?|more|fix\w*)|(?:is|are|remains?) (?:still )?(?:needed"
+    r"|missing|broken|wrong|incorrect|failing|incomplete|vulnerable|un\w+ed|not)|breaks|crashes"
+    r"|leaks|fails(?! (?:closed|fast|safe))|(?:does|do|will)(?: not|n't)|cannot|can't|won't"
+    r"|(?:but|however),? (?:it|the|this|there|I)|except|(?:partial|most)ly)\b"
 )
 # These name a severity, and hedge nothing.
 TERMS = _any_case(
@@ -73,7 +98,7 @@ TERMS = _any_case(
 # In a sentence after the verdict, these describe the change and limit nothing.
 DESCRIPTION = _any_case(
     r"\bfix (?:is|looks) (?:complete|correct|minimal|sound|right|good)\b"
-    r"|(?<=and )(?:does|do)(?: not|n't) (?=(?:add|affect|alter|break|change|execute|expose"
+    r"|\b(?:does|do)(?: not|n't) (?=(?:add|affect|alter|block|break|change|execute|expose"
     r"|introduce|leak|modify|regress|touch|weaken)\b)"
 )
 SLIGHT = _any_case(
@@ -89,13 +114,25 @@ _NEGATION = _any_case(
 )
 PAST = _any_case(
     r"\b(?:previous(?:ly)?|earlier|prior(?! to)|original(?:ly)?|formerly|superseded|history"
+    r"|initial(?= verdict| review)|round[ -](?:1|one)\b"
     r"|(?:last|first) (?:round|time|review|pass|cycle)|(?:an)?other reviewer)\b"
 )
-PAST_TENSE = _any_case(r"\b(?:was|were|had|gave|said|raised|flagged|asked|ended)\b|verdict:")
-FIELD = re.compile(r"[\w ]{1,24}: ")
+PAST_TENSE = _any_case(
+    r"\b(?:was|were|had|gave|said|raised|flagged|asked|ended|reported|returned)\b|verdict:"
+)
+FIELD = re.compile(r"[\w ]{1,24}:(?: |$)")
 PUT_RIGHT = _any_case(
-    r"\b(?:is|are|was|were|been|now|all|both) (?:now |all |\w+ly )?(?:resolved|addressed|fixed)\b"
-    r"|\((?:resolved|addressed|fixed)\)\W*$"
+    r"\b(?:is|are|was|were|been|now|all|both) (?:now |all |\w+ly )?"
+    r"(?:resolved|addressed|fixed|repaired|closed)\b|\((?:resolved|addressed|fixed)\)\W*$"
+)
+# What follows these in a clause is what the change did away with.
+PUTS_RIGHT = _any_case(
+    r"\b(?:clos(?:es|ed)|resolv(?:es|ed)|address(?:es|ed|ing)|fixe[sd])"
+    r"(?: (?:all|both|the|each|every|of|\d+|two|three|four|five|prior|previous|earlier|original"
+    r"|round-\d))*+ (?:round-)?$"
+)
+_QUALIFIER = _any_case(
+    r"\b(?:but|once|if|until|when|after|unless|provided|again|too|unlike|new|cannot|can't)\b"
 )
 STILL_OPEN = _any_case(
     r"\b(?:(?:not|never|partially|partly|mostly|incompletely|incorrectly|be|n't)[ -](?:\w+ )?"
@@ -111,6 +148,13 @@ NOT_OWN = _any_case(
 def is_said(found: re.Match[str]) -> bool:
     """Whether matched words stand without a negation before them."""
     return not _NEGATION.search(found.string[max(0, found.start() - 70) : found.start()])
+
+
+def is_over(sentence: str) -> bool:
+    """Whether the sentence tells of an earlier round, or of something put right, and of no more."""
+    is_past = PAST.search(sentence) and PAST_TENSE.search(sentence)
+    is_open = STILL_OPEN.search(sentence) or _QUALIFIER.search(sentence)
+    return bool((is_past or PUT_RIGHT.search(sentence)) and not is_open)
 
 
 def spoken(text: str) -> str:
