@@ -17,7 +17,7 @@ _OWN_LEAD = re.compile(
     r"(?:verdict|decision|review|assessment|recommendation|conclusion|status|result|summary):?"
 )
 _RETRACTION = re.compile(
-    rf"(?i)\W*+(?:{words.CONDITION}|only|but|however|except|actually|wait|correction)\b"
+    rf"(?i)\W*+(?:{words.CONDITION}|only|but|however|except|actually|wait|well|edit|correction)\b"
 )
 _CODED_NO = re.compile(rf'(?i)"verdict": ?"(?:{words.NO})')
 

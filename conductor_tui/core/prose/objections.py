@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from conductor_tui.core.prose import words
+from conductor_tui.core.prose.reasons import limits
 from conductor_tui.core.prose.review import Review
 
 _WILL_NOT = r"(?:can ?not|can't|won't|(?:will|would|do|should|must)(?: not|n't)|(?:un|not )able to)"
@@ -24,6 +25,8 @@ _KINDS = [
     r"(?:must|need to|have to) (?:fix|resolve) (?:th\w+|it)\b",
     r"(?:tests|suite|build|ci|checks) (?:is |are )?(?:still |now )?(?:failing|red(?! \w)|broken)\b",
     r"(?:(?<=: )|(?<=\| )|(?<=❌ ))(?-i:FAIL(?:ED)?)(?: ?(?:$|\||[.—–(-]))",
+    r"(?<=[:|] )not met\b|(?<=[:|] )[1-9]\d* failures?\b|not a nit\b|gates? the merge",
+    r"^prerequisites?\W*$|not valid until|(?:has|have) (?:still |yet )?to be reviewed",
     # Counts of grave findings.
     rf"(?:[1-9]\d?|one|two|three|four|an?) (?:open |new |remaining )?(?:blocker|{_GRAVE}"
     r"(?= ?[,.;)]|$| (?:issue|bug|finding|problem|defect|flaw|vulnerabilit|security|and\b)))",
@@ -42,13 +45,16 @@ _KINDS = [
     rf"^(?:once|after|if|when|provided|assuming)\b[^.]{{0,200}}?\b{_YES}\b",
     r"(?:then|and) (?:it|this)(?: is|'s| will be) (?:an? )?(?:ship|go|pass|approv\w+|ready|good)\b",
     # Second thoughts.
-    r"(?:withdraw|retract|revoke|withhold|take back)\w* (?:my |the |that )?approval",
+    r"(?:withdraw|retract|revoke|withhold|take back|pull|rescind)\w* (?:my |the |that )?approval",
     r"(?:chang|revers)\w+ my (?:verdict|mind)|second thought|(?:approval|verdict).{0,20} mistake",
     # No review took place.
     r"(?:could|did|can|have)(?: ?not|n't) (?:review(?:ed)?|read|see|access|open) "
     r"(?:the |this |any ?)?(?:diff|change|code|files|thing)",
 ]
 _OBJECTION = re.compile(rf"\b(?:{'|'.join(_KINDS)})(?!: ?0\b)", re.IGNORECASE)
+_ON_THE_VERDICT = re.compile(
+    r"(?i)\b(?:my|this|that) (?:verdict|sign-off|approval|lgtm)\b|^that result\b"
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?;]) ")
 # Neither a bare heading such as "Changes required" nor an unticked box says anything.
 _SILENT = re.compile(r"(?i)\W*+changes \w+\W*|\[ \] .{1,24}")
@@ -88,4 +94,6 @@ def _stands(found: re.Match[str]) -> bool:
 
 
 def objects(sentence: str) -> bool:
-    return any(map(_stands, _OBJECTION.finditer(sentence))) and not words.is_over(sentence)
+    is_qualifying = _ON_THE_VERDICT.search(sentence) and limits(sentence)
+    is_against = is_qualifying or any(map(_stands, _OBJECTION.finditer(sentence)))
+    return bool(is_against) and not words.is_over(sentence)

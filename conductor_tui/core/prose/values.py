@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from conductor_tui.core.prose import words
+from conductor_tui.core.prose.reasons import limits
 
 Value = Literal["APPROVED", "CHANGES_REQUIRED", "INSUFFICIENT_CONTEXT", "unclear"]
 
@@ -13,9 +14,6 @@ _FIRM = re.compile(
     rf"(?:{words.FIRM_YES}|{words.FIRM_NO}|accepted(?=\.|$)|pass with (?:warnings|notes|nits))\b"
 )
 _CLAUSE_END = re.compile(r"(?<=[.!;]) | (?=(?:[—–]|--?) |\((?!with\b))")
-_SOFT = re.compile(r"(?i)\b(?:only|could|maybe|perhaps)\b")
-# Up to this many words are a rider on the verdict, such as "docs only", and not a statement.
-_RIDER_WORDS = 5
 
 
 def is_firm(text: str) -> bool:
@@ -23,20 +21,8 @@ def is_firm(text: str) -> bool:
     return _FIRM.match(text) is not None
 
 
-def _limits(clause: str) -> bool:
-    """Whether a clause beside an approval takes something from it, or only gives its reasons."""
-    clause = words.DESCRIPTION.sub("", words.TERMS.sub("", clause))
-    is_slight = words.SLIGHT.search(clause)
-    if len(re.findall(r"\w+", clause)) <= _RIDER_WORDS:
-        return bool(words.HEDGE.search(_SOFT.sub("", clause) if is_slight else clause))
-    if words.RESERVATION.search(clause):
-        return True
-    is_open = not (is_slight or words.is_over(clause))
-    return is_open and any(map(words.is_said, words.FAULT.finditer(clause)))
-
-
 def is_limiting(text: str) -> bool:
-    return any(map(_limits, _CLAUSE_END.split(text)))
+    return any(map(limits, _CLAUSE_END.split(text)))
 
 
 def _is_unreserved(rest: str) -> bool:
@@ -44,7 +30,7 @@ def _is_unreserved(rest: str) -> bool:
     current = [own, *(clause for clause in later if not words.is_over(clause))]
     if any(words.is_said(no) for clause in current for no in words.ANY_NO.finditer(clause)):
         return False
-    return "?" not in rest[:3] and not words.HEDGE.search(own) and not any(map(_limits, later))
+    return "?" not in rest[:3] and not words.HEDGE.search(own) and not any(map(limits, later))
 
 
 def value_of(text: str) -> Value | None:

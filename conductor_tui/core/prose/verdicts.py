@@ -156,8 +156,11 @@ def _labelled(review: Review, at: int) -> Iterator[Statement]:
             text = text if nested["question"] else text[nested.start("value") :]
         value, is_whole = _answer(label, text), _is_whole(review, at, label, text)
         name = (label["name"] or label["faint"] or "").lower()
-        is_verdict = name in ("verdict", "decision", "quality", "spec compliance") or not name
-        if value == "APPROVED" and ("~~" in source.source or source.aside in ("code", "quote")):
+        is_aspect = name in ("quality", "spec compliance") and place == at
+        is_verdict = name in ("verdict", "decision") or is_aspect or label["question"]
+        is_demand = value == "APPROVED" and is_limiting(block.text.partition(label.string)[0])
+        is_foreign = "~~" in source.source or source.aside in ("code", "quote")
+        if value == "APPROVED" and (is_foreign or is_demand):
             value = "unclear"
         # A word that is no known verdict may be an unknown one. A sentence may be only a reason.
         is_doubt = (place == at and len(text.split()) < 6) or is_limiting(text)

@@ -64,49 +64,29 @@ ANY_APPROVAL = _any_case(rf"\b(?:{FIRM_YES})\b(?! (?:only )?(?:{CONDITION})\b)")
 ANY_YES = _any_case(rf"\b(?:{FIRM_YES}|pass|go)\b")
 # After an article, as in "a failed mail", the word is no verdict.
 ANY_NO = _any_case(rf"(?<![\w-])(?<!\ba )(?<!\bthe )(?:{NO}|insufficient[ -]context)(?![\w-])")
-_DOUBT = (
+DOUBT = (
     r"probably|tentative\w*|provisional\w*|kidding|withdrawn|revoked|retracted|reluctant\w*"
     r"|caveats?|reservations?"
 )
 _REQUEST = r"just|add|remove|change|make|close|revert|update|address|fix"
 # In the verdict's own clause, any of these makes it less than an approval.
 HEDGE = _any_case(
-    rf"\b(?:{CONDITION}|{_DOUBT}|only|but|except|however|although|though|yet|must|before|first"
+    rf"\b(?:{CONDITION}|{DOUBT}|only|but|except|however|although|though|yet|must|before|first"
     r"|not|never|no\W*$|cannot|false|would|could|maybe|perhaps|partial\w*|please|fix|needs?"
     r"|fail\w*|broken|still|mostly|almost|nearly|what)\b|n't\b|^\W*with\b"
     rf"|(?:^|[.:;,—–-]) ?(?:{_REQUEST})\b"
-)
-# A full sentence beside the verdict must do more: turn against it, set a condition or name a fault.
-RESERVATION = _any_case(
-    rf"^\W*+(?:{CONDITION}|{_REQUEST}|only|but|except|however|although|though|yet|first|then)\b"
-    rf"|\b(?:{_DOUBT}|only (?:{CONDITION})|once|until|unless|provided that|assuming|subject to"
-    r"|as long as|as soon as|contingent|conditional on|modulo|pending|(?:if|after|when) you)\b"
-    rf"|\b(?:ready|fine|good|ok|merge\w*|land|ship|proceed|go)\b[^,.;]{{0,40}} (?:{CONDITION})\b"
-    r"|\b(?:if|after|when) [^,.;]{0,60} (?:is|are|been|gets?) \w+ed\b"
-)
-FAULT = _any_case(
-    r"\b(?:must|please|needs? (?:to|an?|more|fix\w*)|(?:is|are|remains?) (?:still )?(?:needed"
-    r"|missing|broken|wrong|incorrect|failing|incomplete|vulnerable|un\w+ed|not)|breaks|crashes"
-    r"|leaks|fails(?! (?:closed|fast|safe))|(?:does|do|will)(?: not|n't)|cannot|can't|won't"
-    r"|(?:but|however),? (?:it|the|this|there|I)|except|(?:partial|most)ly)\b"
 )
 # These name a severity, and hedge nothing.
 TERMS = _any_case(
     rf"\b(?:(?:must|should)[ -]fix|not (?:a )?block(?:ing|ers?)|only {_SMALL}{_REMARKS}"
     r"|0 fail\w*)\b"
 )
-# In a sentence after the verdict, these describe the change and limit nothing.
-DESCRIPTION = _any_case(
-    r"\bfix (?:is|looks) (?:complete|correct|minimal|sound|right|good)\b"
-    r"|\b(?:does|do)(?: not|n't) (?=(?:add|affect|alter|block|break|change|execute|expose"
-    r"|introduce|leak|modify|regress|touch|weaken)\b)"
-)
 SLIGHT = _any_case(
     r"\b(?:minor|nits?|nitpicks?|optional(?:ly)?|non-blocking|if you (?:like|want))\b"
 )
 COMPLAINT = _any_case(
     r"\b(?:but|however|except|must|needs?|should|missing|broken|breaks|bugs?|fail(?:s|ing)?|wrong"
-    r"|crash\w*|leaks?|incorrect|vulnerab\w+|injection|regressions?|unless|until|please)\b"
+    r"|crash\w*|panics|leaks?|incorrect|vulnerab\w+|injection|regressions?|unless|until|please)\b"
 )
 _NEGATION = _any_case(
     r"\b(?:no|none|nothing|neither|nor|zero|0|not)\b"
