@@ -100,6 +100,7 @@ def test_only_the_plans_own_phases_count(name: str) -> None:
         ("Phase 1: a¶Phase 2 b¶Phase 3: c", "1 a, 2 b, 3 c"),
         (f"{TWO}## Final phase: Ship", "1 Store, 2 Remind, final Ship"),
         (f"{TWO}## Testing¶### Phase 3: Test", "1 Store, 2 Remind, 3 Test"),
+        ("| PR | Scope |¶|-|-|¶| **3a** (done) | a |¶| 3a2 | b |", "3a a, 3a2 b"),
         ("## Tasks¶### T1 — a¶### T2 — Phase 2 notes", "1 a, 2 Phase 2 notes"),
     ],
 )
@@ -134,6 +135,11 @@ def test_the_detail_is_taken_over_its_overview() -> None:
             "'Phase 3: Fine'.* no section",
         ),
         ("| Phase | Task |¶|-|-|¶| 1 | a |¶| 1 | b |¶| 2 | c |", "id '1'"),
+        (
+            "| Phase | Goal |¶|-|-|¶| 1 | a |¶| 1bis | b |¶| 2 | c |",
+            "row on line 4 has no plain id",
+        ),
+        ("# Plan¶## 1. Lanes¶### Lane 1: a¶### Lane 2: b¶### Lane 3: c¶## 2. Checks", "2 and 3"),
         ("1. **Phase 1: a**¶2. **Phase 2: b**¶3. **Tidy**", "line 3 has no label"),
         ("- Phase 1: old¶- Phase 2: new¶## Steps¶1. a¶2. b", "or be the list on line 4"),
         (f"{TWO}## Phase: Fines", "'Phase: Fines'.* has no number"),

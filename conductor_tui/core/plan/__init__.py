@@ -11,9 +11,10 @@ from conductor_tui.core.plan import fields
 from conductor_tui.core.plan.choice import REMEDY, Labelled, named
 from conductor_tui.core.plan.evidence import Claim, Evidence
 from conductor_tui.core.plan.labels import UNKNOWN, Label, label_of
+from conductor_tui.core.plan.omissions import check_passed_over, check_rivals
 from conductor_tui.core.plan.runs import lists, numbered_headings, subheadings
 from conductor_tui.core.plan.sections import Sections
-from conductor_tui.core.plan.unlabelled import check_passed_over, check_rivals, chosen
+from conductor_tui.core.plan.unlabelled import chosen
 from conductor_tui.core.workflow import Item
 from conductor_tui.errors import UserError
 

@@ -24,7 +24,7 @@ _NUMERALS = "一二三四五六七八九十"
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
 _SPELLED = {word: n for words in (_COUNTS, _ORDINALS) for n, word in enumerate(words.split())}
-_DOTTED = r"\d{1,4}[A-Za-z]?(?:\.\d{1,4}[a-z]?){0,4}"
+_DOTTED = r"\d{1,4}(?:[A-Za-z]\d?)?(?:\.\d{1,4}[a-z]?){0,4}"
 _ID = (
     rf"(?P<id>(?>[A-Z]?{_DOTTED}(?:(?:[-–~]| ?[&+] ?)\d{{1,4}}(?![\w.])|-[A-Z]\b(?!-))?)"
     rf"|[{_NUMERALS}]{{1,3}}|(?i:{_COUNTS.replace(' ', '|')}|final)|[IVX]{{1,6}}|N[-+]\d"
@@ -139,7 +139,9 @@ def _of_row(row: Block) -> Label | None:
             later = list(zip(names, row.cells, strict=False))[at + 1 :]
             named = [text for name, text in later if name == unit or _TITLE_COLUMN.search(name)]
             title = next(iter(named or [text for _, text in later]), "")[:LABEL_CHARS]
-            return Label(row, label.unit, label.id, label.title or tidy(unmarked(title, "`")))
+            # In "3 (done)", the brackets hold a remark, and the title has its own column.
+            own = "" if named and cell.rstrip("*").endswith(f"({label.title})") else label.title
+            return Label(row, label.unit, label.id, own or tidy(unmarked(title, "`")))
     return None
 
 

@@ -41,7 +41,7 @@ _CUES = [
     (
         Standing.RECAP,
         r"\b(?:overview|summary|recap|contents|glance|timeline|schedule|estimat\w+|effort|progress"
-        r"|status|order|dependenc\w+|checklist|tl;dr)\b|概要|概览|总结",
+        r"|status|order|dependenc\w+|checklist|tl;dr)\b|概要|概览|总结|时间|日程",
     ),
     (
         Standing.WORK,

@@ -15,7 +15,7 @@ _REMARK = re.compile(r"(?i)(?:preview|outlook|and beyond|lessons|recap|handoff)\
 _PREAMBLE = re.compile(r"(?i)(?:\w+ )?(?:constraints|conventions|assumptions|goals?|requirements)")
 _NO_WORK = re.compile(
     r"(?i)(?:(?:out.of|not in).scope|non.goals|future \w+|deferred|alternatives(?: considered)?"
-    r"|risks(?: (?:and|&) mitigations?)?|(?:open )?questions|notes|references)(?: \(.*)?"
+    r"|risks(?: (?:and|&) mitigations?)?|(?:open )?questions|notes|references)(?: [(—–].*)?"
     r"|summary(?: of .*)?|no (?:other |further )?(?:\w+ )?changes\b.*"
 )
 

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from conductor_tui.core.markdown import Block, Outline
-from conductor_tui.core.plan.choice import REMEDY, named
-from conductor_tui.core.plan.evidence import Claim, Evidence, claim, weigh
-from conductor_tui.core.plan.labels import LABEL_CHARS, Label
-from conductor_tui.core.plan.runs import Run, lists
+from conductor_tui.core.markdown import Outline
+from conductor_tui.core.plan.choice import REMEDY
+from conductor_tui.core.plan.evidence import Claim, Evidence, weigh
+from conductor_tui.core.plan.labels import LABEL_CHARS
+from conductor_tui.core.plan.runs import Run
 from conductor_tui.core.plan.sections import Sections, Standing, cue
 from conductor_tui.core.text import one_line
 from conductor_tui.errors import UserError
@@ -33,23 +33,14 @@ def _is_eligible(each: Evidence, sections: Sections) -> bool:
 def _holds(outer: Run, inner: Run) -> bool:
     """Whether the inner run begins in the text of the outer one."""
     last = outer.entries[-1]
-    if (
-        last.kind != "heading"
-        and outer.is_numbered
-        and inner.is_bullets
-        and inner.first.line > last.line
-    ):
+    is_after = last.kind != "heading" and inner.first.line > last.line
+    if is_after and outer.is_numbered and inner.is_bullets:
         return inner.first.section == last.section
     return outer.first.line < inner.first.line < last.end
 
 
 def _is_apart(one: Run, other: Run) -> bool:
     return one is not other and not _holds(one, other) and not _holds(other, one)
-
-
-def _undecided(*runs: Run) -> UserError:
-    one, other = sorted(run.first.line + 1 for run in runs)
-    return UserError(f"The lists on lines {one} and {other} could each be the phases. {REMEDY}")
 
 
 def _stems(text: str) -> set[str]:
@@ -73,7 +64,9 @@ def _is_beaten(best: Evidence, rival: Evidence, told: set[str]) -> bool:
     # Two runs of one form, as under Server and Client, are two halves of the work.
     if rival.form == best.form and rival.claim >= min(best.claim, Claim.WAY):
         return best.claim == rival.claim == Claim.STEPS and _retells(rival.run, told)
-    return (is_lesser and best.weight - rival.weight >= CLEAR_LEAD) or _retells(rival.run, told)
+    is_more_work = rival.claim >= Claim.WAY and rival.actions >= 0.5
+    is_minor = is_lesser and not is_more_work and best.weight - rival.weight >= CLEAR_LEAD
+    return is_minor or _retells(rival.run, told)
 
 
 def _check_whole(best: Evidence, sections: Sections) -> None:
@@ -108,6 +101,26 @@ def _best(eligible: list[Evidence], document: Outline) -> Evidence:
     return best
 
 
+def _rival(
+    best: Evidence, weighed: list[Evidence], eligible: list[Evidence], told: set[str]
+) -> Run | None:
+    """Another run with too good a claim to be passed over."""
+    if not best.run.is_numbered and best.claim < Claim.STEPS:
+        # On such weak evidence, any other list of things to do stands against it.
+        for each in weighed:
+            is_doing = each.claim and each.actions >= 0.5 and each.run.entries[1:]
+            is_new = is_doing and (each.claim >= Claim.WORK or not _retells(each.run, told))
+            if is_new and _is_apart(best.run, each.run):
+                return each.run
+    if best.run.is_headings and not best.actions:
+        # Headings that name no change may be mere chapters, of which one has the work.
+        inner = [each.run for each in weighed if each.run.given and _holds(best.run, each.run)]
+        if len(inner) == 1 and len(inner[0].entries) > len(best.run.entries):
+            return inner[0]
+    apart = (each for each in eligible if _is_apart(best.run, each.run))
+    return next((each.run for each in apart if not _is_beaten(best, each, told)), None)
+
+
 def chosen(runs: list[Run], document: Outline, sections: Sections) -> Evidence | None:
     weighed = [weigh(run, sections, len(document.lines)) for run in runs]
     if not (eligible := [each for each in weighed if _is_eligible(each, sections)]):
@@ -118,52 +131,8 @@ def chosen(runs: list[Run], document: Outline, sections: Sections) -> Evidence |
         homes = {entry.line for entry in best.run.entries}
         through = (each for each in weighed if {e.section for e in each.run.entries} == homes)
         best = next((replace(best, run=each.run) for each in through), best)
-    told = _told(best.run, document)
-    if not best.run.is_numbered and best.claim < Claim.STEPS:
-        # On such weak evidence, any other list of things to do stands against it.
-        for each in weighed:
-            is_doing = each.claim and each.actions >= 0.5 and each.run.entries[1:]
-            is_new = is_doing and (each.claim >= Claim.WORK or not _retells(each.run, told))
-            if is_new and _is_apart(best.run, each.run):
-                raise _undecided(best.run, each.run)
-    for rival in eligible:
-        if _is_apart(best.run, rival.run) and not _is_beaten(best, rival, told):
-            raise _undecided(best.run, rival.run)
+    if rival := _rival(best, weighed, eligible, _told(best.run, document)):
+        one, other = sorted([best.run.first.line + 1, rival.first.line + 1])
+        raise UserError(f"The lists on lines {one} and {other} could each be the phases. {REMEDY}")
     _check_whole(best, sections)
     return best
-
-
-def check_rivals(phases: list[Label], every: list[Block], sections: Sections) -> None:
-    """Labels in a list or table are weak evidence, so no plain list may contradict them."""
-    first = phases[0]
-    if first.block.kind == "heading":
-        return
-    lines = {label.block.line for label in phases}
-    homes = {label.block.section for label in phases}
-    for run in lists(every):
-        if run.first.number is None:
-            continue
-        others = [entry for entry in run.entries if entry.line not in lines]
-        if others and len(others) < len(run.entries):
-            raise UserError(
-                f"The entry on line {others[0].line + 1} has no label, unlike {named(first)} "
-                "in the same list. Give it one, or move it out."
-            )
-        is_elsewhere = others and others[0].section not in homes and len(others) > 1
-        is_steps = sections.is_top(run.first) and claim(run, sections) == Claim.STEPS
-        is_work = is_steps or sections.standing(run.first) == Standing.WORK
-        if is_elsewhere and is_work and sections.standing(first.block) < Standing.WORK:
-            raise UserError(
-                f"The phases could begin at {named(first)} or be the list on line "
-                f"{others[0].line + 1}. {REMEDY}"
-            )
-
-
-def check_passed_over(every: list[Block], sections: Sections) -> None:
-    """For a plan with no phases: name the numbered list that its writer may have meant."""
-    for run in lists(every):
-        if run.is_numbered and sections.standing(run.first) >= Standing.RECAP:
-            raise UserError(
-                f"It is unclear whether the list on line {run.first.line + 1} is the phases. "
-                "If it is, put it under the heading '## Steps'."
-            )

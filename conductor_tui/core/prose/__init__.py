@@ -77,8 +77,10 @@ def _verdict(review: Review, prompt: str) -> str | None:
         if each.block.aside in ("", "front matter")
         and review.lines[each.block.line].strip() not in echoed
     ]
-    values = {each.value for each in said if each.is_whole}
-    whole = [each for each in own if each.is_whole]
+    # An aspect may pass in a change that fails.
+    is_rejected = any(each.is_firm and each.value == "CHANGES_REQUIRED" for each in own)
+    values = {each.value for each in said if each.is_whole and not (is_rejected and each.is_aspect)}
+    whole = [each for each in own if each.is_whole and each.value in values]
     if values <= {"unclear", "CHANGES_REQUIRED"} and not (whole and "unclear" not in values):
         return "CHANGES_REQUIRED" if _is_plain_rejection(review, own, echoed) else None
     if not whole or len(values) > 1:

@@ -16,8 +16,9 @@ _KINDS = [
     rf"{_WILL_NOT} (?:yet )?(?:be )?(?:approve|merge|ship|land)d?\b(?! the (?!change|pr\b))",
     r"not (?:yet |an? )?(?:approved|approving|approval|mergeable|for merg)",
     r"not (?:yet )?(?:ready|safe|fit) (?:to|for|as)",
-    rf"(?:{words.FIRM_NO}|insufficient context)\b(?! ?[:=] ?(?:no|none|0)\b| (?:by|for|is|are)\b)",
-    r"hold off|against (?:merging|approv\w+|shipping)|(?-i:REJECT(?:ED)?\b)",
+    rf"(?<!go/)(?:{words.FIRM_NO}|insufficient context)\b"
+    r"(?! ?[:=] ?(?:no|none|0)\b| (?:by|for|is|are)\b)",
+    r"patch incorrect|hold off|against (?:merging|approv\w+|shipping)|(?-i:REJECT(?:ED)?\b)",
     # Something still in the way.
     r"block(?:s|ing) (?:us|this|it\b|the (?:merge|release)|merg\w+|approval|release)|still blocks",
     r"(?:is|are|remains?) (?:still )?(?:a |the )?(?:merge |release )?(?:blockers?|blocking)\b",
@@ -36,7 +37,7 @@ _KINDS = [
     rf"(?:blocker|{_GRAVE})",
     # Conditions.
     r"(?:before|prior to) (?:(?:this|it|we|I|you) )?(?:can |is )?(?:be )?"
-    r"(?:approv|merg|ship|land|releas|sign.?off|accept)",
+    r"(?:approv|merg|ship|land|releas|sign.?off|accept(?!ing \w+s\b))",
     r"should be (?:fixed|addressed|resolved) before",
     r"conditions? (?:for|of) (?:approval|merg)",
     r"approval (?:is |depends )?(?:conditional|subject|on)\b",

@@ -41,7 +41,7 @@ def value_of(text: str) -> Value | None:
     if words.CONDITIONAL.match(bare):
         return "CHANGES_REQUIRED"
     if found := words.REJECTION.match(bare) or words.INSUFFICIENT.match(bare):
-        is_menu = re.match(r"(?i)\W{0,3}(?:[/|,]|or\b)", bare[found.end() :])
+        is_menu = re.match(r"(?i)\W{0,3}(?:[/|,→]|->|or\b)", bare[found.end() :])
         if is_menu and (words.ANY_YES.search(bare[found.end() :][:60])):
             return "unclear"
         return "CHANGES_REQUIRED" if found.re is words.REJECTION else "INSUFFICIENT_CONTEXT"

@@ -46,6 +46,7 @@ class Statement:
     value: Value
     is_whole: bool
     is_firm: bool
+    is_aspect: bool = False
 
 
 def _answer(label: re.Match[str], text: str) -> Value | None:
@@ -165,9 +166,8 @@ def _labelled(review: Review, at: int) -> Iterator[Statement]:
         # A word that is no known verdict may be an unknown one. A sentence may be only a reason.
         is_doubt = (place == at and len(text.split()) < 6) or is_limiting(text)
         if value or (is_verdict and is_whole and is_doubt and text[:3] != "[ ]"):
-            yield Statement(
-                source, value or "unclear", is_whole, not label["faint"] or is_firm(text)
-            )
+            is_sure = not label["faint"] or is_firm(text)
+            yield Statement(source, value or "unclear", is_whole, is_sure, is_aspect)
 
 
 def _is_set_off(block: Block, sentence: str) -> bool:

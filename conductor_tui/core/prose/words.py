@@ -57,7 +57,7 @@ CONDITIONAL = _any_case(
     rf"(?:{CONDITION}|with (?:required |these |the following )?(?:changes|fixes|conditions))\b"
 )
 REJECTION = _any_case(
-    rf"(?:{SUBJECT}(?={FIRM_NO}))?(?:{NO})\b(?! ?(?:\?|[:=] ?(?:no|none|0|false|n/a)\b))"
+    rf"(?:{SUBJECT}(?={FIRM_NO}))?(?:{NO})\b(?!-\w| ?(?:\?|[:=] ?(?:no|none|0|false|n/a)\b))"
 )
 INSUFFICIENT = _any_case(r"insufficient[ -]context\b")
 ANY_APPROVAL = _any_case(rf"\b(?:{FIRM_YES})\b(?! (?:only )?(?:{CONDITION})\b)")
