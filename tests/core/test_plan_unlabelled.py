@@ -66,6 +66,7 @@ def test_an_entry_that_names_a_file_or_a_change_is_work(plan: str) -> None:
         (f"## Server changes¶{SECTIONS}## Client changes¶{SECTIONS}", "lines 4 and 9"),
         (f"## Server work¶{SECTIONS}## Client work¶{SECTIONS}", "lines 4 and 9"),
         (f"## Server changes¶{SECTIONS}## Client changes¶- Add a tab¶- Fix fines", "lines 4 and 9"),
+        (f"## Work¶{SECTIONS}## More work¶### 3. Add a¶### 1. Add b", "lines 4 and 9"),
         (f"## Server¶{LIST}## Client¶{CHECKS}", "lines 4 and 7"),
         (f"## Key changes¶{BULLETS}## Fines¶- Add a rate¶- Document the waiver", "lines 4 and 7"),
         (f"## Changes¶{SECTIONS}## To-dos¶- [ ] Add a rate¶- [ ] Fix fines", "lines 4 and 9"),

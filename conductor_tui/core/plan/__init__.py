@@ -26,7 +26,7 @@ MAX_PHASES = 500
 def _unlabelled(document: Outline, sections: Sections, labelled: Labelled) -> Evidence | None:
     runs = [
         *lists(document.blocks),
-        *numbered_headings(labelled.numbered(), sections),
+        *numbered_headings(labelled.numbered()),
         *subheadings(sections, labelled.lines),
     ]
     return chosen(runs, document, sections)

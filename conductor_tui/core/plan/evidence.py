@@ -108,7 +108,7 @@ def _section_claim(block: Block, sections: Sections) -> Claim:
     outer = _section_claim(heading, sections)
     if own == Claim.UNKNOWN:
         return min(outer, Claim.WAY)
-    return own if outer >= Claim.WORK or len(heading.text.split()) < 3 else min(own, Claim.WAY)
+    return own if outer >= Claim.WORK or len(heading.text.split()) < 3 else Claim.UNKNOWN
 
 
 def claim(run: Run, sections: Sections) -> Claim:

@@ -110,17 +110,21 @@ def lists(every: list[Block]) -> list[Run]:
     return runs
 
 
-def numbered_headings(series: list[Series], sections: Sections) -> list[Run]:
+def _goes_on(earlier: Series, later: Series) -> bool:
+    is_next = later.first.follows(earlier.labels[-1]) and earlier.ids.keys().isdisjoint(later.ids)
+    return is_next and earlier.standing > Standing.ASIDE and later.standing > Standing.EXCLUDED
+
+
+def numbered_headings(series: list[Series]) -> list[Run]:
     """Numbering that goes on in the next section, as from Server to Client, is one run."""
-    joined: dict[object, list[list[Label]]] = {}
+    joined: dict[object, list[Series]] = {}
     for each in series:
         alike = joined.setdefault((each.first.unit, each.first.block.depth), [])
-        goes_on = alike and each.first.follows(alike[-1][-1]) and each.standing > Standing.EXCLUDED
-        if goes_on and sections.standing(alike[-1][0].block) > Standing.ASIDE:
-            alike[-1] += each.labels
-        else:
-            alike.append(list(each.labels))
-    kept = (without_asides(labels) for alike in joined.values() for labels in alike)
+        if not (alike and _goes_on(alike[-1], each)):
+            alike.append(Series(each.standing))
+        for label in each.labels:
+            alike[-1].add(label)
+    kept = (without_asides(each.labels) for alike in joined.values() for each in alike)
     return [Run([label.block for label in labels], given=labels) for labels in kept if labels[1:]]
 
 

@@ -59,11 +59,13 @@ def _is_clear(review: Review, approvals: list[Statement]) -> bool:
 
 
 def _is_plain_rejection(review: Review, own: list[Statement], echoed: set[str]) -> bool:
-    """With no verdict on the whole, a blocker that is objected to can lead to only one."""
+    """With no verdict on the whole, a rejected part or a blocker can still leave no doubt."""
     new = parse("\n".join(line for line in review.lines if line.strip() not in echoed))
     said = sentences(new)
     if any(words.is_said(yes) for each in said for yes in words.ANY_APPROVAL.finditer(each)):
         return False
+    if own and all(each.value == "CHANGES_REQUIRED" and each.is_firm for each in own):
+        return True
     is_objected = any(each.value == "CHANGES_REQUIRED" for each in own) or any(map(objects, said))
     return is_objected and any(severity in GRAVE for severity, _ in open_findings(new))
 

@@ -55,7 +55,7 @@ def value_within(text: str) -> Value | None:
     """The verdict of a paragraph that may give its reasons first."""
     if value := value_of(text):
         return value
-    starts = (found.end() for found in _CLAUSE_END.finditer(text))
+    starts = (found.end() for found in re.finditer(rf"{_CLAUSE_END.pattern}|, but ", text))
     for start in starts:
         if is_firm(text[start : start + 100]):
             value = value_of(text[start:])

@@ -55,7 +55,7 @@ def _answer(label: re.Match[str], text: str) -> Value | None:
     if (label["name"] or "").lower() in ("verdict", "decision", "recommendation"):
         # Anywhere else these words are small talk, or the name of a section.
         text = re.sub(
-            r"(?i)^(\W*+)(?:ok(?:ay)?|clean|merge)(?= ?(?:$|[.!(—–]|- ))", r"\1pass", text
+            r"(?i)^(\W*+)(?:ok(?:ay)?|clean|merge|ready)(?= ?(?:$|[.!(—–]|- ))", r"\1pass", text
         )
         text = re.sub(r"^\W*+CHANGES\W*$", "changes required", text)
     if label["name"]:
