@@ -74,6 +74,8 @@ SAME_TWO = {
     "bold numbers": "# Plan¶## Changes¶**1. Store**¶- a¶- b¶¶**2. Remind**¶Words.",
     "tasks under the preamble": "# Plan¶## Global constraints¶### Task 1: Store¶### Task 2: Remind",
     "an order beside phases": f"# Plan¶{BOLD}¶## Implementation order¶1. Mail¶2. Loans¶3. Docs",
+    "too long for a recap": f"# Plan¶## Order¶{DEEPER.replace('More.', 'More.¶' * 20)}"
+    "## Milestones¶### Milestone 1: x¶### Milestone 2: y",
     "phases of a rollout": f"{TWO}## Rollout¶### Phase 1: Canary¶### Phase 2: All",
 }
 
@@ -140,6 +142,10 @@ def test_the_detail_is_taken_over_its_overview() -> None:
             "row on line 4 has no plain id",
         ),
         ("# Plan¶## 1. Lanes¶### Lane 1: a¶### Lane 2: b¶### Lane 3: c¶## 2. Checks", "2 and 3"),
+        (
+            f"# Plan¶## Current state¶{DEEPER}## Work¶**Phase 3: a**¶¶**Phase 4: b**",
+            "could begin at 'Phase 1: Store'",
+        ),
         ("1. **Phase 1: a**¶2. **Phase 2: b**¶3. **Tidy**", "line 3 has no label"),
         ("- Phase 1: old¶- Phase 2: new¶## Steps¶1. a¶2. b", "or be the list on line 4"),
         (f"{TWO}## Phase: Fines", "'Phase: Fines'.* has no number"),

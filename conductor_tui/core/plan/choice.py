@@ -151,6 +151,13 @@ def _is_harmless(best: Series, rival: Series) -> bool:
     return is_subset and (rival.standing <= Standing.RECAP < best.standing or is_brief)
 
 
+def _is_head(other: Series, best: Series) -> bool:
+    """Whether headings elsewhere are the first phases, of which mere lines have the rest."""
+    is_alike = other.first.unit == best.first.unit and other.standing > Standing.EXCLUDED
+    is_stronger = other.is_headings and not best.is_headings
+    return is_alike and is_stronger and best.first.follows(other.labels[-1])
+
+
 def _doubt(best: Series, rival: Series) -> str:
     if rival.first.unit != best.first.unit or not rival.ids.keys() & best.ids.keys():
         one, other = sorted([best.first, rival.first], key=lambda label: label.block.line)
@@ -230,6 +237,8 @@ class Labelled:
             if each.is_lone and each.first.block.section in best.sections
             if (each.first.unit, each.first.block.kind, each.first.block.depth) == form
         ]
+        if head := next((each for each in self.series if _is_head(each, best)), None):
+            raise UserError(_doubt(best, head))
         for rival in rivals:
             if not members.issuperset(rival.labels) and not _is_harmless(best, rival):
                 raise UserError(_doubt(best, rival))

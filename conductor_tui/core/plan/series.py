@@ -11,6 +11,8 @@ from conductor_tui.core.plan.sections import Sections, Standing
 
 # How many earlier series a label may continue. It keeps the time linear.
 _REACH = 8
+# Sections longer than this are no recap, whatever the heading above them says.
+_RECAP_LINES = 15
 _REMARK = re.compile(r"(?i)(?:preview|outlook|and beyond|lessons|recap|handoff)\b")
 _PREAMBLE = re.compile(r"(?i)(?:\w+ )?(?:constraints|conventions|assumptions|goals?|requirements)")
 _NO_WORK = re.compile(
@@ -117,6 +119,10 @@ def gather(labels: list[Label], sections: Sections) -> list[Series]:
         series.add(label)
         series.standing = max(series.standing, standing)
         in_section[form, block.section] = series
+    for series in every:
+        is_long = series.is_headings and series.detail > _RECAP_LINES
+        if series.standing == Standing.RECAP and is_long and series.first.rank < UNKNOWN:
+            series.standing = Standing.WORK
     return every
 
 
