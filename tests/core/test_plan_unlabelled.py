@@ -60,6 +60,11 @@ def test_an_entry_that_names_a_file_or_a_change_is_work(plan: str) -> None:
     assert [phase["id"] for phase in read(plan)] == ["1", "2"]
 
 
+def test_numbering_that_crosses_sections_keeps_the_order_of_the_file() -> None:
+    plan = "## Work¶#### 1. Add a¶### Mail¶#### 3. Add c¶### 2. Add b"
+    assert [phase["id"] for phase in read(plan)] == ["1", "3", "2"]
+
+
 @pytest.mark.parametrize(
     ("plan", "message"),
     [

@@ -124,7 +124,8 @@ def numbered_headings(series: list[Series]) -> list[Run]:
             alike.append(Series(each.standing))
         for label in each.labels:
             alike[-1].add(label)
-    kept = (without_asides(each.labels) for alike in joined.values() for each in alike)
+    every = (each.labels for alike in joined.values() for each in alike)
+    kept = (sorted(without_asides(each), key=lambda label: label.block.line) for each in every)
     return [Run([label.block for label in labels], given=labels) for labels in kept if labels[1:]]
 
 
