@@ -22,6 +22,7 @@ MAX_HANDOFF_DEPTH = 32
 KEPT_MESSAGE_CHARS = 20_000
 REVIEW_VERDICTS = ["APPROVED", "CHANGES_REQUIRED", "INSUFFICIENT_CONTEXT"]
 SEVERITIES = ["BLOCKER", "MAJOR", "MINOR", "NIT"]
+GRAVE = ("BLOCKER", "MAJOR")
 _SYNONYMS = {
     "APPROVED": "APPROVE",
     "CHANGES_REQUIRED": "CHANGES_REQUESTED REQUEST_CHANGES NEEDS_REVISION NEEDS_WORK FAILED FAIL "
@@ -82,7 +83,7 @@ class Finding(_Lenient):
 
     @property
     def blocks(self) -> bool:
-        return self.severity in ("BLOCKER", "MAJOR")
+        return self.severity in GRAVE
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.file and self.line else self.file

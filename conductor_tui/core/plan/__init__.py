@@ -27,7 +27,7 @@ def _unlabelled(document: Outline, sections: Sections, labelled: Labelled) -> Ev
     runs = [
         *lists(document.blocks),
         *numbered_headings(labelled.numbered()),
-        *subheadings(sections, labelled.lines),
+        *subheadings(sections, labelled.lines()),
     ]
     return chosen(runs, document, sections)
 

@@ -197,10 +197,12 @@ class Labelled:
         self.title = labels[0] if has_title else None
         self._labels, self._sections = labels[has_title:], sections
         self.series = gather(self._labels, sections)
-        self.lines = {label.block.line for each in self.series for label in each.labels}
 
     def phases(self) -> list[Label]:
         return self._among([each for each in self.series if _is_candidate(each, self._sections)])
+
+    def lines(self) -> set[int]:
+        return {label.block.line for each in self.series for label in each.labels}
 
     def numbered(self) -> list[Series]:
         """Headings with a number but no known unit, except options, chapters and the like."""

@@ -97,7 +97,7 @@ def _claim_of(name: str) -> Claim:
 def _section_claim(block: Block, sections: Sections) -> Claim:
     if sections.is_top(block):
         # A title names the whole document, so only "Steps" alone is about the list under it.
-        title = sections.title.text if sections.title else "Plan"
+        title = sections.title.text[:LABEL_CHARS] if sections.title else "Plan"
         most = Claim.STEPS if re.fullmatch(rf"(?i)\W*(?:{UNITS})\W*", title) else Claim.WORK
         return max(Claim.WAY, min(_claim_of(title), most))
     heading = sections.by_line[block.section]
@@ -108,7 +108,8 @@ def _section_claim(block: Block, sections: Sections) -> Claim:
     outer = _section_claim(heading, sections)
     if own == Claim.UNKNOWN:
         return min(outer, Claim.WAY)
-    return own if outer >= Claim.WORK or len(heading.text.split()) < 3 else Claim.UNKNOWN
+    is_bare = len(heading.text[:LABEL_CHARS].split()) < 3
+    return own if outer >= Claim.WORK or is_bare else Claim.UNKNOWN
 
 
 def claim(run: Run, sections: Sections) -> Claim:

@@ -9,8 +9,8 @@ from conductor_tui.core.plan.sections import Sections, Standing, cue
 from conductor_tui.core.plan.series import Series, without_asides
 
 _OWN_NUMBER = re.compile(r"(?:[A-SU-Z](?=\d+[.):] ))?(T?\d{1,4}(?:\.\d{1,4})*)[.):]? ")
-_KEY = re.compile(r"(?:\[[ xX]\] )?([A-Z])(\d{1,4})[.):] ")
 _BOX = re.compile(r"\[[ xX]\] ")
+_KEY = re.compile(rf"(?:{_BOX.pattern})?([A-Z])(\d{{1,4}})[.):] ")
 _NUMBER_COLUMNS = ("#", "no", "no.", "nr", "nr.", "№", "order")
 
 
@@ -32,12 +32,11 @@ def _label(entry: Block, number: int) -> Label:
     return Label(entry, "", str(number), tidy(unmarked(title[:LABEL_CHARS], "`")))
 
 
-def _self_numbered(entries: list[Block]) -> list[Label]:
+def _self_numbered(labels: list[Label]) -> list[Label]:
     """Bullets such as "- [ ] 2. Models". Beside that one, "2.1" is one of its details."""
-    labels = [_label(entry, 0) for entry in entries]
     numbers = [_OWN_NUMBER.match(label.title) for label in labels]
     own = {found[1]: (label, found) for label, found in zip(labels, numbers, strict=True) if found}
-    if len(own) < len(entries):
+    if len(own) < len(labels):
         return []
     return [
         replace(label, id=id, title=label.title[found.end() :])
@@ -73,10 +72,11 @@ class Run:
         )
 
     def labels(self) -> list[Label]:
-        if own := self.given or _self_numbered(self.entries):
-            return own
+        if self.given:
+            return self.given
         start = 1 if self.first.number is None else self.first.number
-        return [_label(entry, number) for number, entry in enumerate(self.entries, start)]
+        counted = [_label(entry, number) for number, entry in enumerate(self.entries, start)]
+        return _self_numbered(counted) or counted
 
 
 def _is_entry(block: Block) -> bool:
@@ -130,7 +130,7 @@ def numbered_headings(series: list[Series]) -> list[Run]:
 
 
 def subheadings(sections: Sections, labelled: set[int]) -> list[Run]:
-    """The headings without a number in each chapter, except those that close it, such as Notes."""
+    """The headings without a number in each chapter, except those such as Out of scope."""
     chapters: dict[int, list[Block]] = {}
     for heading in sections.by_line.values():
         if not sections.is_top(heading):

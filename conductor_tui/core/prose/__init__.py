@@ -2,6 +2,7 @@
 
 import re
 
+from conductor_tui.core.handoff import GRAVE
 from conductor_tui.core.markdown import clean
 from conductor_tui.core.prose import words
 from conductor_tui.core.prose.findings import open_findings
@@ -11,7 +12,6 @@ from conductor_tui.core.prose.verdicts import Statement, statements
 from conductor_tui.errors import UserError
 
 MAX_REVIEW_CHARS = 200_000
-GRAVE = ("BLOCKER", "MAJOR")
 _OWN_LEAD = re.compile(
     r"(?i)\W*+(?:here(?: is|'s) )?(?:(?:my|the|final|overall|code) ){0,3}"
     r"(?:verdict|decision|review|assessment|recommendation|conclusion|status|result|summary):?"
@@ -55,14 +55,15 @@ def _is_clear(review: Review, approvals: list[Statement]) -> bool:
         return True
     # A bare "LGTM" may be a courtesy, so nothing beside it may sound like a complaint.
     weighty = (each for each in said if not (words.SLIGHT.search(each) or words.is_over(each)))
-    return not any(any(map(words.is_said, words.COMPLAINT.finditer(each))) for each in weighty)
+    return not any(words.says(words.COMPLAINT, each) for each in weighty)
 
 
 def _is_plain_rejection(review: Review, own: list[Statement], echoed: set[str]) -> bool:
     """With no verdict on the whole, a rejected part or a blocker can still leave no doubt."""
-    new = parse("\n".join(line for line in review.lines if line.strip() not in echoed))
+    kept = [line for line in review.lines if line.strip() not in echoed]
+    new = review if kept == review.lines else parse("\n".join(kept))
     said = sentences(new)
-    if any(words.is_said(yes) for each in said for yes in words.ANY_APPROVAL.finditer(each)):
+    if any(words.says(words.ANY_APPROVAL, each) for each in said):
         return False
     if own and all(each.value == "CHANGES_REQUIRED" and each.is_firm for each in own):
         return True
@@ -83,7 +84,8 @@ def _verdict(review: Review, prompt: str) -> str | None:
     is_rejected = any(each.is_firm and each.value == "CHANGES_REQUIRED" for each in own)
     values = {each.value for each in said if each.is_whole and not (is_rejected and each.is_aspect)}
     whole = [each for each in own if each.is_whole and each.value in values]
-    if values <= {"unclear", "CHANGES_REQUIRED"} and not (whole and "unclear" not in values):
+    is_undecided = not whole or "unclear" in values
+    if is_undecided and values <= {"unclear", "CHANGES_REQUIRED"}:
         return "CHANGES_REQUIRED" if _is_plain_rejection(review, own, echoed) else None
     if not whole or len(values) > 1:
         return None

@@ -89,7 +89,7 @@ def sentences(review: Review) -> list[str]:
 
 def _stands(found: re.Match[str]) -> bool:
     """It does not in "no blockers" or in "this closes both blockers"."""
-    before = found.string[max(0, found.start() - 70) : found.start()]
+    before = words.before(found)
     is_closed = words.PUTS_RIGHT.search(before) and not re.search(r"(?i)n[o']t\b|\bnever", before)
     return words.is_said(found) and not (is_closed and not words.STILL_OPEN.search(found.string))
 

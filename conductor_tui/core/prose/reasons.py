@@ -11,6 +11,7 @@ from conductor_tui.core.prose import words
 # Up to this many words are a rider on the verdict, such as "docs only", and not a statement.
 _RIDER_WORDS = 5
 _SOFT = re.compile(r"(?i)\b(?:only|could|maybe|perhaps)\b")
+_INSISTENCE = re.compile(r"(?i)\b(?:must|but|however)\b")
 _HARMLESS = re.compile(
     r"(?i)\bfix (?:is|looks) (?:complete|correct|minimal|sound|right|good)\b"
     r"|\b(?:(?:does|do|did)(?: not|n't)|but not|not) (?:add|affect|alter|block|break|change|execute"
@@ -22,7 +23,7 @@ _CONDITION = re.compile(
     rf"(?i)\b(?:{words.DOUBT}|if(?! you (?:like|want))|once|until|unless|provided that|assuming"
     r"|subject to|(?:as|so) (?:long|soon) as|contingent|(?<!race )conditions?|conditional on"
     r"|modulo|pending|assumes"
-    r"|the moment|on the understanding|prerequisite|mandatory|before\w*|ahead of|beforehand)\b"
+    r"|the moment|on the understanding|prerequisite|mandatory|before\w*|ahead of)\b"
 )
 _TURN = re.compile(
     # How a clause opens: against the verdict, back at it, or with a command.
@@ -51,5 +52,5 @@ def limits(clause: str) -> bool:
     if _CONDITION.search(clause):
         return True
     if is_slight:
-        return any(map(words.is_said, re.finditer(r"(?i)\b(?:must|but|however)\b", clause)))
-    return bool(_TURN.search(clause) or any(map(words.is_said, _STANCE.finditer(clause))))
+        return words.says(_INSISTENCE, clause)
+    return bool(_TURN.search(clause) or words.says(_STANCE, clause))

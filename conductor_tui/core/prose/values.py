@@ -28,7 +28,7 @@ def is_limiting(text: str) -> bool:
 def _is_unreserved(rest: str) -> bool:
     own, *later = _CLAUSE_END.split(words.TERMS.sub("", rest))
     current = [own, *(clause for clause in later if not words.is_over(clause))]
-    if any(words.is_said(no) for clause in current for no in words.ANY_NO.finditer(clause)):
+    if any(words.says(words.ANY_NO, clause) for clause in current):
         return False
     return "?" not in rest[:3] and not words.HEDGE.search(own) and not any(map(limits, later))
 

@@ -116,8 +116,8 @@ def _paragraph(review: Review, at: int) -> str:
     parts = review.every[at : at + 1]
     for block in review.every[at + 1 : at + 6]:
         is_wrapped = block.kind == "line" and block.line == parts[-1].line + 1
-        is_over = parts[-1].kind == "heading" or block.aside == "front matter"
-        if not is_wrapped or is_over or words.FIELD.match(block.text):
+        is_closed = parts[-1].kind == "heading" or block.aside == "front matter"
+        if not is_wrapped or is_closed or words.FIELD.match(block.text):
             break
         parts.append(block)
     texts = [block.text for block in parts]

@@ -125,9 +125,18 @@ NOT_OWN = _any_case(
 )
 
 
+def before(found: re.Match[str]) -> str:
+    """The words near enough to govern a match."""
+    return found.string[max(0, found.start() - 70) : found.start()]
+
+
 def is_said(found: re.Match[str]) -> bool:
     """Whether matched words stand without a negation before them."""
-    return not _NEGATION.search(found.string[max(0, found.start() - 70) : found.start()])
+    return not _NEGATION.search(before(found))
+
+
+def says(pattern: re.Pattern[str], text: str) -> bool:
+    return any(map(is_said, pattern.finditer(text)))
 
 
 def is_over(sentence: str) -> bool:
