@@ -102,7 +102,6 @@ def read(review: str, prompt: str = "") -> tuple[str | None, list[tuple[str, str
         f"{YES}Tests failing: 0",
         f"# Go/no-go for loans¶{YES}",
         f"{YES}## Mail¶Status: fine¶Assessment: fail-safe defaults are used",
-        f"{YES}It checks the card before accepting loans.",
         f"{YES}Synthesis:¶It is plain code. Ship it.",
     ],
 )
@@ -246,6 +245,8 @@ def test_a_lack_of_context_is_read() -> None:
         "## Review pass¶It leaks.",
         "Review passed: no",
         "Verdict: APPROVED — docs only",
+        f"{YES}CI is red on this branch.",
+        f"{YES}Close the handle before accepting changes.",
         "Verdict: it leaks the handle, but the change is ready to merge.",
         "Verdict: NEEDS REVISION → APPROVED",
         f"{YES}It reads well.¶¶My sign-off counts when the key has the branch in it.",

@@ -24,7 +24,7 @@ _KINDS = [
     r"(?:is|are|remains?) (?:still )?(?:a |the )?(?:merge |release )?(?:blockers?|blocking)\b",
     r"(?:must|needs? to|has to|have to) be (?:fixed|addressed|resolved|corrected)",
     r"(?:must|need to|have to) (?:fix|resolve) (?:th\w+|it)\b",
-    r"(?:tests|suite|build|ci|checks) (?:is |are )?(?:still |now )?(?:failing|red(?! \w)|broken)\b",
+    r"(?:tests|suite|build|ci|checks) (?:is |are )?(?:still |now )?(?:failing|red|broken)\b",
     r"(?:(?<=: )|(?<=\| )|(?<=❌ ))(?-i:FAIL(?:ED)?)(?: ?(?:$|\||[.—–(-]))",
     r"(?<=[:|] )not met\b|(?<=[:|] )[1-9]\d* failures?\b|not a nit\b|gates? the merge",
     r"^prerequisites?\W*$|not valid until|(?:has|have) (?:still |yet )?to be reviewed",
@@ -37,7 +37,7 @@ _KINDS = [
     rf"(?:blocker|{_GRAVE})",
     # Conditions.
     r"(?:before|prior to) (?:(?:this|it|we|I|you) )?(?:can |is )?(?:be )?"
-    r"(?:approv|merg|ship|land|releas|sign.?off|accept(?!ing \w+s\b))",
+    r"(?:approv|merg|ship|land|releas|sign.?off|accept)",
     r"should be (?:fixed|addressed|resolved) before",
     r"conditions? (?:for|of) (?:approval|merg)",
     r"approval (?:is |depends )?(?:conditional|subject|on)\b",
